@@ -1,0 +1,1 @@
+"""Tables: PMLB, users' files, column kinds, the encoder and dataset properties."""

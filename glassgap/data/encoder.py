@@ -1,0 +1,200 @@
+"""The one place that knows column kinds: raw columns to a matrix, and matrix tests back again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from glassgap.readable import (
+    Categories,
+    Cells,
+    Column,
+    Condition,
+    Interval,
+    LinearTerm,
+    Node,
+    RuleTerm,
+    Split,
+    Term,
+)
+from glassgap.readable.cells import Floats, Integers
+from glassgap.readable.decimals import shortest_between
+
+#: A column's rarer levels are treated as unseen ones.
+MAX_LEVELS = 40
+#: Rows of the overall rate that each level's rate is shrunk with before the levels are ordered.
+PRIOR_ROWS = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """One column of a matrix, as a function of one raw column.
+
+    Attributes
+    ----------
+    blank : float
+        What a missing value becomes.
+    lookup : dict
+        What each special code, or each known level, becomes.
+    rest : float or None
+        What any other value becomes; None lets a number through as it is.
+    seen : ndarray
+        The sorted distinct training numbers, where numbers pass through.
+    pooled : bool
+        Whether some training levels are in ``rest``.
+    """
+
+    column: Column
+    blank: float
+    lookup: dict = field(default_factory=dict)
+    rest: float | None = None
+    seen: Floats = field(default_factory=lambda: np.empty(0))
+    pooled: bool = False
+
+    def values(self, cells: Cells) -> Floats:
+        name = self.column.name
+        if self.column.kind == "category":
+            per_level = (self.lookup.get(level, self.rest) for level in cells.levels[name])
+            return cells.lookup(name, per_level, self.blank)
+        raw = cells[name]
+        values = np.where(np.isnan(raw), self.blank, raw if self.rest is None else self.rest)
+        for code, value in self.lookup.items():
+            values[raw == code] = value
+        return values
+
+    def condition(self, low: float = -inf, high: float = inf) -> Condition:
+        """Restate ``low < feature <= high`` on the raw column, with the shortest thresholds."""
+        missing = self.column.blanks and bool(low < self.blank <= high)
+        inside = frozenset(key for key, value in self.lookup.items() if low < value <= high)
+        if self.rest is None:
+            return Interval(self.column, missing, self._short(low), self._short(high), inside)
+        if self.column.kind == "number":
+            return Interval(
+                self.column, missing, -inf if low < self.rest <= high else inf, inf, inside
+            )
+        outside = frozenset(self.lookup) - inside
+        negated = bool(low < self.rest <= high) if self.pooled else len(outside) < len(inside)
+        return Categories(self.column, missing, outside if negated else inside, negated)
+
+    def split(self, threshold: float, below: Node, above: Node) -> Split:
+        """Make the node that sends ``feature <= threshold`` to ``below``.
+
+        Where training saw no blanks, the printed side is the one without the median, so that a
+        later blank goes where typical rows go.
+        """
+        blank_is_below = self.blank <= threshold
+        if blank_is_below == self.column.blanks:
+            return Split(self.condition(high=threshold), below, above)
+        return Split(self.condition(low=threshold), above, below)
+
+    def term(self) -> Term:
+        """Restate a feature of the dense view as a scorecard term, as yet without points."""
+        if self.rest is None:
+            return LinearTerm(self.column, self.blank)
+        return RuleTerm((self.condition(low=0.5),))
+
+    def _short(self, threshold: float) -> float:
+        above = int(np.searchsorted(self.seen, threshold, side="right"))
+        if above in (0, len(self.seen)):
+            return inf if above else -inf
+        return shortest_between(self.seen[above - 1], self.seen[above], near=float(threshold))
+
+
+def encode(features: Sequence[Feature], cells: Cells) -> Floats:
+    """Return the finite matrix of shape (rows, features)."""
+    matrix = np.empty((len(cells), len(features)), order="F")
+    for j, feature in enumerate(features):
+        matrix[:, j] = feature.values(cells)
+    return matrix
+
+
+class Encoder:
+    """Two views of the raw columns, fitted to one fold's training rows.
+
+    ``dense`` is for models that add or measure distances: numbers with the median in place of
+    blanks and codes, and a 0/1 flag for each blank, code and level.
+
+    ``ordered`` is for models that test thresholds. A number with blanks or codes comes twice, with
+    those below and above all its values, so that a test can send them either way. Levels are also
+    ranked by their rate of each class, so that one threshold picks a set of them.
+    """
+
+    def __init__(self, cells: Cells, labels: Integers, weights: Floats) -> None:
+        self._cells, self._labels, self._weights = cells, labels, weights
+
+    @property
+    def dense(self) -> tuple[Feature, ...]:
+        return self._views[0]
+
+    @property
+    def ordered(self) -> tuple[Feature, ...]:
+        return self._views[1]
+
+    @cached_property
+    def _views(self) -> tuple[tuple[Feature, ...], tuple[Feature, ...]]:
+        dense: list[Feature] = []
+        ordered: list[Feature] = []
+        blanks = np.isnan(self._cells.values)
+        for column, some, every in zip(
+            self._cells.columns, blanks.any(axis=0), blanks.all(axis=0), strict=True
+        ):
+            if not every:
+                views = self._number if column.kind == "number" else self._category
+                for_sums, for_tests = views(replace(column, blanks=bool(some)))
+                dense += for_sums
+                ordered += for_tests
+        return tuple(dense), tuple(ordered)
+
+    def _number(self, column: Column) -> tuple[list[Feature], list[Feature]]:
+        raw = self._cells[column.name]
+        ordinary = self._cells.ordinary(column)
+        none = dict.fromkeys(column.codes, 0.0)
+        flags = [Feature(column, 1.0, none, 0.0)] if column.blanks else []
+        flags += [Feature(column, 0.0, none | {c: 1.0}, 0.0) for c in none if (raw == c).any()]
+        seen, positions = np.unique(raw[ordinary], return_inverse=True)
+        if len(seen) < 2:
+            return flags, flags
+        below = np.bincount(positions, self._weights[ordinary]).cumsum()
+        median = float(seen[np.searchsorted(below, below[-1] / 2)])
+
+        def filled(value: float) -> Feature:
+            return Feature(column, value, dict.fromkeys(none, value), seen=seen)
+
+        if not flags:
+            return [filled(median)], [filled(median)]
+        span = float(seen[-1] - seen[0])
+        return [filled(median), *flags], [*flags, filled(seen[0] - span), filled(seen[-1] + span)]
+
+    def _category(self, column: Column) -> tuple[list[Feature], list[Feature]]:
+        names = self._cells.levels[column.name]
+        positions = self._cells.lookup(column.name, range(len(names)), len(names))
+        counts = np.zeros((len(names) + 1, self._labels.max() + 1))
+        np.add.at(counts, (positions, self._labels), self._weights)
+        rows = counts[:-1].sum(axis=1)
+        kept = [int(i) for i in np.argsort(-rows, kind="stable")[:MAX_LEVELS] if rows[i]]
+        pooled = len(kept) < np.count_nonzero(rows)
+        none = {names[i]: 0.0 for i in kept}
+        flags = [Feature(column, 1.0, none, 0.0, pooled=pooled)] if column.blanks else []
+        # Of two levels and no blanks, the commoner one's flag would only mirror the other's.
+        flagged = kept if len(kept) > 2 or column.blanks else kept[1:]
+        flags += [Feature(column, 0.0, none | {names[i]: 1.0}, 0.0, pooled=pooled) for i in flagged]
+        if len(kept) + column.blanks < 4:
+            return flags, flags
+        ranked = [
+            Feature(column, rates[-1], {names[i]: rates[i] for i in kept}, prior, pooled=pooled)
+            for rates, prior in _class_rates(counts)
+        ]
+        # The ranked feature sets apart the two ends by itself, so only common levels need a flag.
+        return flags, [*flags[:8], *ranked]
+
+
+def _class_rates(counts: Floats) -> Iterator[tuple[list[float], float]]:
+    """Yield each level's shrunken rate of a class, and the overall rate, for the main classes."""
+    prior = counts.sum(axis=0) / counts.sum()
+    rates = (counts + PRIOR_ROWS * prior) / (counts.sum(axis=1, keepdims=True) + PRIOR_ROWS)
+    for k in [1] if len(prior) == 2 else np.argsort(-prior, kind="stable")[:4]:
+        yield rates[:, k].tolist(), float(prior[k])

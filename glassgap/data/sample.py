@@ -1,0 +1,111 @@
+"""Training rows, with everything that trials and models can share computed once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glassgap.data.encoder import Encoder, encode
+from glassgap.readable import Cells, Label
+from glassgap.readable.cells import Floats, Integers
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Weighted, labelled rows.
+
+    Attributes
+    ----------
+    labels : ndarray
+        Positions in ``classes``. Some classes may not occur.
+    encoder : Encoder
+        Fitted to real training rows, also where this sample holds synthetic ones.
+    oracle : callable or None
+        For a surrogate, its teacher: it labels any rows with these columns.
+    """
+
+    cells: Cells
+    labels: Integers
+    weights: Floats
+    classes: tuple[Label, ...]
+    encoder: Encoder
+    oracle: Callable[[Cells], Integers] | None = None
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        cells: Cells,
+        labels: Integers,
+        classes: tuple[Label, ...],
+        weights: Floats | None = None,
+    ) -> Sample:
+        """Make a sample of real rows, with an encoder of its own."""
+        weights = np.ones(len(cells)) if weights is None else weights
+        return cls(cells, labels, weights, classes, Encoder(cells, labels, weights))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: Integers) -> Sample:
+        cells = self.cells.take(rows)
+        return replace(self, cells=cells, labels=self.labels[rows], weights=self.weights[rows])
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute something once for all the trials and models that use this sample."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    @cached_property
+    def distinct(self) -> Sample:
+        """The same sample with equal rows merged by weight, in an order that ignores the input's."""
+        rows = np.flatnonzero(self.weights > 0)
+        table = np.ascontiguousarray(np.column_stack([self.cells.values[rows], self.labels[rows]]))
+        keys = table.view(np.dtype((np.void, table.shape[1] * table.itemsize))).ravel()
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        return replace(self.take(rows[first]), weights=np.bincount(group, self.weights[rows]))
+
+    @cached_property
+    def dense(self) -> Floats:
+        """The matrix of ``encoder.dense``."""
+        return encode(self.encoder.dense, self.cells)
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """The matrix of ``encoder.ordered``."""
+        return encode(self.encoder.ordered, self.cells)
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        """``ordered`` as ranks, for scikit-learn's trees."""
+        return Ranks(self.ordered)
+
+
+class Ranks:
+    """A matrix as dense ranks. scikit-learn's trees work in float32, which blurs close numbers."""
+
+    def __init__(self, matrix: Floats) -> None:
+        self.matrix: NDArray[np.float32] = np.empty(matrix.shape, dtype=np.float32, order="F")
+        self.values: list[Floats] = []
+        for j in range(matrix.shape[1]):
+            values, self.matrix[:, j] = np.unique(matrix[:, j], return_inverse=True)
+            self.values.append(values)
+
+    def threshold(self, feature: int, rank: float) -> float:
+        """Return the threshold on the values that splits them as ``ranks <= rank`` does."""
+        below, above = self.values[feature][int(rank) : int(rank) + 2]
+        return midpoint(below, above)
+
+
+def midpoint(below: float, above: float) -> float:
+    """Return a threshold between two numbers, even when they are neighbouring floats."""
+    middle = below / 2 + above / 2
+    return float(middle if middle < above else below)
