@@ -66,7 +66,7 @@ class Sample:
 
     @cached_property
     def distinct(self) -> Sample:
-        """The same sample with equal rows merged by weight, in an order that ignores the input's."""
+        """The same sample with equal rows merged by weight, in a canonical order."""
         rows = np.flatnonzero(self.weights > 0)
         table = np.ascontiguousarray(np.column_stack([self.cells.values[rows], self.labels[rows]]))
         keys = table.view(np.dtype((np.void, table.shape[1] * table.itemsize))).ravel()

@@ -30,6 +30,11 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     max_size: int | None
 
+    @property
+    def ends_readable(self) -> bool:
+        """Whether, with these parameters, ``predict`` is exactly what :meth:`learn` returns."""
+        return True
+
     @abstractmethod
     def _learn(self, sample: Sample) -> Model:
         """Learn from distinct weighted rows, with at least two classes and one feature."""

@@ -19,7 +19,7 @@ from .model import Model
 
 @dataclass(frozen=True)
 class RuleTerm:
-    """``points`` for a row that meets every condition; ``counts`` are its training rows by class."""
+    """``points`` for a row that meets every condition; ``counts`` are such training rows."""
 
     conditions: tuple[Condition, ...]
     points: tuple[float, ...] = ()
