@@ -1,0 +1,1 @@
+"""Gaps, intervals, rank tests and regression: tables in, tables out."""
