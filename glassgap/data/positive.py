@@ -1,0 +1,47 @@
+"""Which class counts as positive."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glassgap.errors import InputError
+from glassgap.readable import Label
+from glassgap.readable.cells import Integers
+
+
+def choose_positive(
+    classes: Sequence[Label], labels: Integers, asked: Label | None, *, label_one: bool
+) -> int | None:
+    """Return the position of the positive class, or None beyond two classes.
+
+    It is the class ``asked`` for; else, with ``label_one``, label 1 or the larger label; else the
+    rarer class, and the later one in ``classes`` when they tie.
+    """
+    if len(classes) > 2:
+        if asked is not None:
+            raise InputError(
+                f"--positive needs two classes, but the target has {len(classes)}. Leave it out."
+            )
+        return None
+    if asked is not None:
+        for spell in (str, _loosely):
+            spellings = [spell(label) for label in classes]
+            if spellings.count(spell(asked)) == 1:
+                return spellings.index(spell(asked))
+        raise InputError(
+            f"--positive {asked!r} is not a class of the target. "
+            f"Choose {classes[0]!r} or {classes[1]!r}."
+        )
+    if label_one:
+        return classes.index(1 if 1 in classes else max(classes))
+    first, second = np.bincount(labels, minlength=2)
+    return int(second <= first)
+
+
+def _loosely(label: object) -> object:
+    try:
+        return float(str(label))
+    except ValueError:
+        return str(label).strip().casefold()
