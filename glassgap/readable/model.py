@@ -16,6 +16,7 @@ from .conditions import printable
 from .decimals import spell
 
 Label = str | bool | int | float
+ON_BLANKS = 'A blank meets a test only where it says "or missing" or "is missing".'
 
 
 def decide(probabilities: Floats, cutoff: float | None = None) -> Integers:
@@ -109,5 +110,5 @@ class Model(ABC):
         )
 
     def __str__(self) -> str:
-        blanks = ['A blank meets a test only where it says "or missing" or "is missing".']
-        return "\n".join([*self._lines(), "", self.decision_rule, *blanks[: self.n_conditions]])
+        blanks = [ON_BLANKS] if self.n_conditions else []
+        return "\n".join([*self._lines(), "", self.decision_rule, *blanks])
