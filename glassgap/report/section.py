@@ -58,3 +58,14 @@ class Section:
     figures: Sequence[Chart] = ()
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
+
+
+def joined(parts: Sequence[Section]) -> Section:
+    """Run several sections together, under the title of the first."""
+    return Section(
+        parts[0].title,
+        [finding for part in parts for finding in part.findings],
+        [figure for part in parts for figure in part.figures],
+        [table for part in parts for table in part.tables],
+        [note for part in parts for note in part.notes],
+    )

@@ -1,0 +1,1 @@
+"""One module per question. Each turns a study's scores into a section of the report."""

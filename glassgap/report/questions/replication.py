@@ -1,0 +1,106 @@
+"""Do the published figures hold up?"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+
+from glassgap.errors import InputError
+from glassgap.metrics import METRIC_NAMES
+from glassgap.report.section import Section, Table
+from glassgap.report.wording import count, names, p_is
+from glassgap.stats.replication import (
+    BENEFITS,
+    FRIEDMAN,
+    OPAQUE_SHARE,
+    PUBLISHED,
+    RANKED,
+    replicate,
+)
+from glassgap.stats.scores import Scores
+
+_CAPTIONS = {
+    "tests": "Published figures beside this study's",
+    "properties": "Effects on the cost per standard deviation, the two ratios as logarithms",
+    "parity": "The two ratios on their raw scale, with and without the parity datasets",
+}
+_NOTES = [
+    "The paper is Goethals, Martens and Evgeniou (2022), The non-linear nature of the cost of "
+    "comprehensibility, Journal of Big Data 9:30. It has 90 datasets and chooses winners by test "
+    "score, which is optimistic.",
+    f"Friedman's test is over the six models that the paper's text names: {names(RANKED)}. A "
+    "benefit is the mean difference, with Wilcoxon's p-value, and datasets are sorted into kinds "
+    "by the same test scores, as in the paper.",
+    "The paper's text does not say whether properties were fitted jointly or alone, so both are "
+    "given. An effect's p-value is clustered by family; the ordinary one follows it.",
+]
+_PARITY_NOTE = (
+    "The mutual information of parity5 is zero, so its eq_num_attr and ns_ratio are masked and it "
+    "is in none of the other fits on them. The rows with parity5 divide by the rounding error, as "
+    "pymfe does; if even that is zero or unknown, they equal the rows without it. The mutual "
+    "information of parity5+5 is nearly zero too."
+)
+
+
+def replication(scores: Scores) -> Section:
+    """Set the paper's figures beside those of a study made with its recipe.
+
+    The tables hold every view. The sentences give the paper's, and then that of ``scores``.
+    """
+    if scores.results.recipe != "paper":
+        raise InputError(
+            f"Study {scores.results.study} used the recipe {scores.results.recipe!r}. The "
+            "replication needs one made with --recipe paper; choose it with --study."
+        )
+    if scores.runs.empty:
+        return Section("Replication", ["No replication: no dataset has finished."])
+    numbers = replicate(scores.results)
+    cells = numbers.assign(
+        view=[_view(row.winners, row.families_once) for row in numbers.itertuples()],
+        text=[_cell(row) for row in numbers.itertuples()],
+    )
+    metric = scores.metric if scores.metric in PUBLISHED else "f1"
+    findings = []
+    for view in dict.fromkeys(
+        [_view("test", False), _view(scores.view.winners, scores.view.families_once)]
+    ):
+        ours = cells[(cells["metric"] == metric) & (cells["view"] == view)].set_index("finding")
+        share, friedman, benefit = (
+            f"{ours.loc[finding, 'text']} (published: {ours.loc[finding, 'published']})"
+            for finding in (OPAQUE_SHARE, FRIEDMAN, BENEFITS["all"])
+        )
+        findings.append(
+            f"In {METRIC_NAMES[metric]} on {count(ours.loc[OPAQUE_SHARE, 'datasets'], 'dataset')} "
+            f"({view}), the opaque share is {share}; Friedman's test: {friedman}; the benefit of "
+            f"explaining: {benefit}."
+        )
+
+    tables = [
+        Table(f"replication_{topic}", _CAPTIONS[topic], _wide(rows), folded=topic != "tests")
+        for topic, rows in cells.groupby("topic", sort=False)
+    ]
+    tables.append(Table("replication", "All of these as numbers", numbers, folded=True))
+    notes = _NOTES + [_PARITY_NOTE] * ("parity" in set(cells["topic"]))
+    if "properties" not in set(cells["topic"]):
+        notes.append("No property effects: too few datasets have the paper's properties.")
+    return Section("Replication", findings, tables=tables, notes=notes)
+
+
+def _view(winners: str, families_once: bool) -> str:
+    return f"{winners} winners{', each family once' * families_once}"
+
+
+def _cell(row: Any) -> str:
+    if row.finding == OPAQUE_SHARE:
+        return f"{row.estimate:.2%}" if row.datasets else "not known"
+    parts = [] if pd.isna(row.estimate) else [f"{row.estimate:+z.3f}"]
+    parts.append("no test possible" if pd.isna(row.p_value) else p_is(row.p_value))
+    ordinary = "" if pd.isna(row.p_ordinary) else f" (ordinary {row.p_ordinary:.2g})"
+    return ", ".join(parts) + ordinary
+
+
+def _wide(cells: pd.DataFrame) -> pd.DataFrame:
+    key = ["metric", "finding", "published"]
+    wide = cells.pivot_table("text", key, "view", aggfunc="first", sort=False).reset_index()
+    return wide.assign(metric=wide["metric"].map(METRIC_NAMES)).rename_axis(columns=None)

@@ -1,0 +1,56 @@
+"""What the scripts in ``analysis/`` share: their options, their errors and their output."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from glassgap.errors import GlassgapError
+from glassgap.options import METRICS
+from glassgap.report.questions.coverage import omissions
+from glassgap.report.section import Section
+from glassgap.report.study_page import save
+from glassgap.report.wording import left_out, reading
+from glassgap.stats.scores import Scores
+from glassgap.stats.view import View
+
+
+def script(main: Callable[[str | None, str | None, View, Path], None]) -> click.Command:
+    """Make a command of ``main(study, experiment, view, out)``."""
+
+    @click.command(help=main.__doc__, context_settings={"show_default": True})
+    @click.option("--study", metavar="ID", help="The study to read.  [default: the latest]")
+    @click.option("--experiment", metavar="NAME", help="The MLflow experiment that holds it.")
+    @click.option("--metric", type=click.Choice(METRICS), help="[default: the study's own]")
+    @click.option(
+        "--winners",
+        type=click.Choice(["validation", "test"]),
+        default="validation",
+        help="What chooses the best models. The paper used test, which is optimistic.",
+    )
+    @click.option("--families-once", is_flag=True, help="Count duplicate datasets once.")
+    @click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        default="report",
+        help="The folder for figures and tables.",
+    )
+    def command(study: str | None, experiment: str | None, out: Path, **view: Any) -> None:
+        try:
+            main(study, experiment, View(**view), out)
+        except (GlassgapError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+    return command
+
+
+def publish(section: Section, scores: Scores, out: Path) -> None:
+    """Save a section's tables and figures, and print its findings with what was left out."""
+    for part in filter(None, [section, omissions(scores)]):
+        save(part, out)
+        click.echo("\n".join([part.title, *(f"- {line}" for line in part.findings), *part.notes]))
+    click.echo("\n".join([reading(scores), *left_out(scores.duplicates, "as duplicates")]))
+    click.echo(f"Figures and tables are in {out}.", err=True)

@@ -1,0 +1,131 @@
+"""The report of a study: one self-contained page, with its figures, tables and summary."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from glassgap.records import StudyResults
+from glassgap.report import figures
+from glassgap.report.pages import render
+from glassgap.report.questions import coverage
+from glassgap.report.questions.benefit import benefit_of_explaining
+from glassgap.report.questions.costs import cost_of_comprehensibility, cost_of_explainability
+from glassgap.report.questions.properties import dataset_properties
+from glassgap.report.questions.ranking import model_ranking
+from glassgap.report.questions.replication import replication
+from glassgap.report.section import Section, Table
+from glassgap.report.wording import reading, words
+from glassgap.spreadsheet import write_csv
+from glassgap.stats.scores import Scores
+from glassgap.stats.view import View
+
+FORMAT_VERSION = 1
+_QUESTIONS = (
+    cost_of_comprehensibility,
+    cost_of_explainability,
+    benefit_of_explaining,
+    model_ranking,
+    dataset_properties,
+)
+
+
+def write_study_report(
+    results: StudyResults,
+    out: Path,
+    view: View = View(),  # noqa: B008
+    extra: Sequence[Section] = (),
+) -> Path:
+    """Write ``report.html``, ``summary.json``, ``figures/`` and ``tables/`` into a folder.
+
+    Parameters
+    ----------
+    extra : sequence of Section
+        Further sections, shown after the built-in questions.
+
+    Returns
+    -------
+    Path
+        The page.
+    """
+    scores = Scores(results, view)
+    questions = [*_QUESTIONS, replication] if results.recipe == "paper" else _QUESTIONS
+    answers = [question(scores) for question in questions] + list(extra)
+    missing = coverage.omissions(scores)
+    sections = [*answers, *([missing] if missing else []), coverage.datasets(scores)]
+    drawings = {name: svg for section in sections for name, svg in save(section, out).items()}
+
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "study": results.study,
+        "recipe": results.recipe,
+        "max_size": int(results.max_size),
+        "metric": scores.metric,
+        "winners": view.winners,
+        "families_once": view.families_once,
+        "datasets": len(scores.datasets),
+        "sections": [_outline(section) for section in sections],
+        "tables": {t.name: _records(t.frame) for section in sections for t in section.tables},
+    }
+    text = json.dumps(summary, indent=1, allow_nan=False)
+    (out / "summary.json").write_text(text + "\n", encoding="utf-8")
+    page = render(
+        "study.html",
+        summary=summary,
+        reading=reading(scores),
+        answers=answers,
+        missing=missing,
+        sections=sections,
+        drawings={
+            name: base64.b64encode(svg.read_bytes()).decode() for name, svg in drawings.items()
+        },
+        columns=_columns,
+    )
+    (out / "report.html").write_text(page, encoding="utf-8")
+    return out / "report.html"
+
+
+def save(section: Section, out: Path) -> dict[str, Path]:
+    """Write a section's tables and figures under a folder, and return each figure's SVG."""
+    (out / "tables").mkdir(parents=True, exist_ok=True)
+    for table in section.tables:
+        write_csv(table.frame, out / "tables" / f"{table.name}.csv")
+    return {c.name: figures.save(c.figure, out / "figures", c.name) for c in section.figures}
+
+
+def _outline(section: Section) -> dict[str, Any]:
+    return {
+        "title": section.title,
+        "findings": list(section.findings),
+        "notes": list(section.notes),
+        "figures": [chart.name for chart in section.figures],
+        "tables": [table.name for table in section.tables],
+    }
+
+
+def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    # Not to_json, which would round the smallest p-values.
+    known = frame.notna() & ~frame.isin([float("inf"), -float("inf")])
+    return frame.astype(object).where(known, None).to_dict("records")
+
+
+def _columns(table: Table) -> list[dict[str, Any]]:
+    """Lay a table out for the page: a heading and, per cell, its text and what it sorts by."""
+    columns = []
+    for name, values in table.frame.items():
+        numeric = values.dtype.kind in "iuf"
+        spec = ""
+        if values.dtype.kind == "f":
+            spec = ".2g" if name.startswith(("p_", "q_")) else "z.3f"
+        spec = table.formats.get(name, spec)
+        cells = [
+            ("\N{EN DASH}", "") if pd.isna(value) else (format(value, spec), value)
+            for value in values
+        ]
+        columns.append({"heading": words(name), "numeric": numeric, "cells": cells})
+    return columns

@@ -1,0 +1,138 @@
+"""The figures that Goethals, Martens and Evgeniou (2022) published, recomputed from a study."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from glassgap.options import Metric
+from glassgap.records import StudyResults
+from glassgap.stats import benefit
+from glassgap.stats.paired import compare
+from glassgap.stats.ranking import Ranking
+from glassgap.stats.regression import RATIOS, least_squares, named_properties, one_by_one
+from glassgap.stats.scores import Scores
+from glassgap.stats.view import View
+
+OPAQUE_SHARE, FRIEDMAN = "Share of opaque datasets", "Friedman test"
+BENEFITS = {
+    kind: f"Benefit of explaining, {kind} datasets" for kind in ("all", "opaque", "comprehensible")
+}
+PUBLISHED: dict[Metric, dict[str, str]] = {
+    "f1": {
+        OPAQUE_SHARE: "68.89%",
+        FRIEDMAN: "p = 2.43e-25",
+        BENEFITS["all"]: "positive, p = 0.003",
+        BENEFITS["opaque"]: "positive, p = 7.72e-5",
+        BENEFITS["comprehensible"]: "p = 0.20",
+        **dict.fromkeys(["f1v", "l1"], "positive"),
+        **dict.fromkeys(RATIOS, "negative"),
+    },
+    "accuracy": {
+        OPAQUE_SHARE: "not given",
+        FRIEDMAN: "p = 2.09e-23",
+        BENEFITS["all"]: "positive, p = 9.63e-6",
+        BENEFITS["opaque"]: "positive, p = 2.71e-6",
+        BENEFITS["comprehensible"]: "p = 0.53",
+    },
+}
+#: The six models that the paper's text names when it reads its critical difference diagram.
+RANKED = ["random_forest", "mlp", "svm", "tree", "logistic", "ripper"]
+_PARITY_CHECKS = {
+    "with parity5": [],
+    "without parity5": ["parity5"],
+    "without parity5 and parity5+5": ["parity5", "parity5+5"],
+}
+_COLUMNS = ["topic", "metric", "finding", "published", "winners", "families_once"]
+_NUMBERS = ["datasets", "estimate", "p_value", "p_ordinary"]
+
+
+def replicate(results: StudyResults) -> pd.DataFrame:
+    """Recompute every published figure for F1 and accuracy, under all four views of each.
+
+    Returns
+    -------
+    DataFrame
+        A row per ``metric``, ``finding``, ``winners`` and ``families_once``. ``topic`` is
+        ``tests``, ``properties`` or ``parity``. ``estimate`` is a share, a mean difference or an
+        effect per standard deviation. What cannot be computed is missing.
+    """
+    rows = []
+    for metric, published in PUBLISHED.items():
+        views = [
+            View(metric, winners, once)
+            for once in (False, True)
+            for winners in ("test", "validation")
+        ]
+        for view in views:
+            scores = Scores(results, view)
+            shared = {
+                "metric": metric,
+                "winners": view.winners,
+                "families_once": view.families_once,
+            }
+            for finding, numbers in _tests(scores):
+                claim = {"topic": "tests", "finding": finding, "published": published[finding]}
+                rows.append(shared | claim | numbers)
+            rows += [shared | row for row in _effects(scores)]
+    table = pd.DataFrame(rows).reindex(columns=_COLUMNS + _NUMBERS)
+    return table.astype(dict.fromkeys(_NUMBERS, float)).astype({"datasets": "Int64"})
+
+
+def _tests(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
+    cost = scores.gap("cost_of_comprehensibility")["difference"]
+    yield OPAQUE_SHARE, {"datasets": len(cost), "estimate": (cost > 0).mean()}
+    ranking = Ranking.of(scores.runs[scores.runs["entry"].isin(RANKED)])
+    yield FRIEDMAN, {"datasets": len(ranking.scores), "p_value": ranking.friedman()}
+
+    groups = {"all": scores.gap("benefit_of_explaining")}
+    if (group := benefit.groupings(scores).get(benefit.SAME_SCORES)) is not None:
+        groups |= benefit.kinds(group)
+    for kind, finding in BENEFITS.items():
+        test = compare(benefit.benefits(groups[kind]) if kind in groups else [])
+        numbers = {"datasets": test.datasets, "estimate": test.mean_difference}
+        yield finding, numbers | {"p_value": test.p_value}
+
+
+def _effects(scores: Scores) -> Iterator[dict[str, Any]]:
+    gap = scores.gap("cost_of_comprehensibility")
+
+    def rows(
+        topic: str, named: pd.DataFrame, shown: list[str], sample: str = ""
+    ) -> Iterator[dict[str, Any]]:
+        for form, fit in (
+            ("joint fit", least_squares(named, gap["difference"], gap["family"])),
+            ("alone", one_by_one(named[shown], gap["difference"], gap["family"])),
+        ):
+            for name, numbers in fit.rename(columns={"effect": "estimate"}).iterrows():
+                if name in shown:
+                    yield {
+                        "topic": topic,
+                        "finding": ", ".join(filter(None, [name, form, sample])),
+                        "published": PUBLISHED[scores.metric].get(name, "significant"),
+                        **numbers,
+                    }
+
+    named = named_properties(scores.properties, scores.metric)
+    yield from rows("properties", named, list(named))
+    if scores.datasets.index.isin(["parity5", "parity5+5"]).any():
+        raw = named_properties(_unmasked(scores.properties), scores.metric, log=False)
+        for sample, dropped in _PARITY_CHECKS.items():
+            kept = raw.drop(index=dropped, errors="ignore")
+            yield from rows("parity", kept, [name for name in RATIOS if name in raw], sample)
+
+
+def _unmasked(properties: pd.DataFrame) -> pd.DataFrame:
+    """Put back the two ratios where the mutual information is only rounding error.
+
+    A study masks them there, but pymfe divides all the same, so the paper's data would hold them.
+    """
+    parts = properties.reindex(columns=[*RATIOS, "class_ent", "attr_ent", "mut_inf"])
+    information = parts["mut_inf"].replace(0, np.nan)
+    return properties.assign(
+        eq_num_attr=parts["eq_num_attr"].fillna(parts["class_ent"] / information),
+        ns_ratio=parts["ns_ratio"].fillna(parts["attr_ent"] / information - 1),
+    )
