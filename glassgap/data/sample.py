@@ -102,10 +102,10 @@ class Ranks:
     def threshold(self, feature: int, rank: float) -> float:
         """Return the threshold on the values that splits them as ``ranks <= rank`` does."""
         below, above = self.values[feature][int(rank) : int(rank) + 2]
-        return midpoint(below, above)
+        return float(midpoint(below, above))
 
 
-def midpoint(below: float, above: float) -> float:
+def midpoint(below: Any, above: Any) -> Floats:
     """Return a threshold between two numbers, even when they are neighbouring floats."""
     middle = below / 2 + above / 2
-    return float(middle if middle < above else below)
+    return np.where(middle < above, middle, below)

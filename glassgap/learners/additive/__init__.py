@@ -1,0 +1,1 @@
+"""The learners that end as a scorecard, and the search that they share."""

@@ -1,0 +1,65 @@
+"""L2 logistic regression, held to a few coefficients by stepwise selection."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from glassgap.data.sample import Sample
+from glassgap.learners.additive.points import as_scorecard, standardised
+from glassgap.learners.additive.stepwise import Stepwise
+from glassgap.learners.base import ReadableClassifier
+from glassgap.readable import Model
+from glassgap.readable.cells import Floats
+
+#: Beyond this many weights, Newton's method costs more than it saves.
+NEWTON_WEIGHTS = 200
+
+
+class LogisticClassifier(ReadableClassifier):
+    """Logistic regression on standardised columns, with at most ``max_size`` coefficients.
+
+    The columns are chosen by forward selection on the penalised likelihood, followed by sweeps
+    that swap each for a better one. A category level or a blank is a coefficient of its own.
+
+    Parameters
+    ----------
+    max_size : int or None, default=7
+        None keeps every column.
+    C : float, default=1.0
+        The inverse of the L2 penalty, as in scikit-learn.
+    penalty : float, default=0.0
+        The log-likelihood that a coefficient has to earn to be kept.
+    """
+
+    def __init__(self, *, max_size: int | None = 7, C: float = 1.0, penalty: float = 0.0) -> None:
+        self.max_size = max_size
+        self.C = C
+        self.penalty = penalty
+
+    def _learn(self, sample: Sample) -> Model:
+        if self.max_size is None:
+            matrix = standardised(sample)[0].T
+            return as_scorecard(sample, range(matrix.shape[1]), fit_weights(matrix, sample, self.C))
+        chosen = Stepwise(sample, 1 / self.C, self.penalty, rules=None).select(self.max_size)
+        features = [key for key in chosen.terms if isinstance(key, int)]
+        return as_scorecard(sample, features, chosen.fit.coefficients)
+
+
+def fit_weights(matrix: Floats, sample: Sample, C: float) -> Floats:
+    """Fit scikit-learn's L2 model; return intercepts and weights as (1 + features, outputs)."""
+    n_classes = len(sample.classes)
+    outputs = 1 if n_classes == 2 else n_classes
+    solver = "newton-cholesky" if matrix.shape[1] * outputs <= NEWTON_WEIGHTS else "lbfgs"
+    tolerance = 1e-4 / max(C, 1.0)  # The weaker the penalty, the flatter the optimum.
+    model = LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=60)
+    model.fit(matrix, sample.labels, sample.weights)
+    fitted = np.vstack([model.intercept_, model.coef_.T])
+    if n_classes == 2:
+        return fitted
+    coefficients = np.zeros((len(fitted), n_classes))
+    coefficients[0] = -30.0  # A class that the sample lacks gets no probability to speak of.
+    coefficients[:, model.classes_] = (
+        np.hstack([-fitted, fitted]) / 2 if len(fitted.T) == 1 else fitted
+    )
+    return coefficients

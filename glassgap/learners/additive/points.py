@@ -1,0 +1,91 @@
+"""From fitted weights to a scorecard with short points."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from glassgap.data.sample import Sample
+from glassgap.readable import Model, RuleTerm, Scorecard, Term
+from glassgap.readable.cells import Floats
+from glassgap.readable.decimals import significant
+from glassgap.readable.logit import softmax
+from glassgap.readable.model import decide
+
+#: Roughly the points of the strongest term, and the digits of a linear term's, coarsest first.
+PRECISIONS = ((10, 2), (20, 2), (50, 2), (50, 3), (100, 4), (1000, 6), (100_000, 9))
+#: Rounding may move the mean probability, and the share of predictions, by this much.
+ROUNDING_ERROR = 0.004
+
+
+def standardised(sample: Sample) -> tuple[Floats, Floats, Floats]:
+    """Return ``Sample.dense`` standardised, as (features, rows), with its means and scales."""
+
+    def compute() -> tuple[Floats, Floats, Floats]:
+        shares = sample.weights / sample.weights.sum()
+        means = shares @ sample.dense
+        centred = sample.dense - means
+        scales = np.sqrt(shares @ centred**2)
+        scales[np.ptp(sample.dense, axis=0) == 0] = np.inf
+        return np.ascontiguousarray((centred / scales).T), means, scales
+
+    return sample.shared(standardised, compute)
+
+
+def as_scorecard(sample: Sample, terms: Sequence[Term | int], coefficients: Floats) -> Model:
+    """Round a logistic model to the coarsest points that leave its answers all but unchanged.
+
+    Parameters
+    ----------
+    terms : sequence
+        Rules, or positions of standardised features of ``Sample.dense``.
+    coefficients : ndarray of shape (1 + terms, outputs)
+        The intercepts, then each term's weights.
+    """
+    _, means, scales = standardised(sample)
+    intercept, weights = coefficients[0].copy(), coefficients[1:].copy()
+    raw: list[Term] = []
+    for term, weight in zip(terms, weights, strict=True):
+        if isinstance(term, int):
+            weight /= scales[term]
+            intercept -= weight * means[term]
+        raw.append(sample.encoder.dense[term].term() if isinstance(term, int) else term)
+    values = np.array([term.values(sample.cells) for term in raw]).reshape(len(raw), len(sample))
+    shares = sample.weights / sample.weights.sum()
+    scores = intercept + values.T @ weights
+    exact = softmax(scores)
+    is_rule = np.array([isinstance(term, RuleTerm) for term in raw], dtype=bool)
+    strongest = np.abs(coefficients[1:][is_rule] if is_rule.any() else coefficients[1:]).max(
+        initial=0
+    )
+
+    for top, digits in PRECISIONS:
+        slope = significant(strongest / top, 1) or 1.0
+        points = np.where(is_rule[:, None], (weights / slope).round(), weights / slope) + 0.0
+        for row in np.flatnonzero(~is_rule):
+            points[row] = [significant(value, digits) for value in points[row]]
+        totals = slope * values.T @ points
+        base = (shares @ (scores - totals)).round(max(digits, 3)) + 0.0
+        rounded = softmax(base + totals)
+        moved = np.abs(rounded - exact).sum(axis=1) / 2
+        if max(shares @ moved, shares @ (decide(rounded) != decide(exact))) <= ROUNDING_ERROR:
+            break
+    scored = [
+        replace(term, points=tuple(row.tolist()))
+        for term, row, varies in zip(raw, points, np.ptp(values, axis=1), strict=True)
+        if row.any() and varies
+    ]
+    constant = values[:, 0] * (np.ptp(values, axis=1) == 0)
+    card = Scorecard(
+        terms=tuple(sorted(scored, key=_reading_order)),
+        intercept=tuple((base + slope * constant @ points).tolist()),
+        slope=slope,
+        classes=sample.classes,
+    )
+    return card.counted(sample.cells, sample.labels, sample.weights)
+
+
+def _reading_order(term: Term) -> tuple[bool, float]:
+    return not isinstance(term, RuleTerm), -max(term.points) * isinstance(term, RuleTerm)

@@ -1,0 +1,159 @@
+"""RIPPER (Cohen 1995), from wittgenstein."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import wittgenstein
+
+from glassgap.data.sample import Sample
+from glassgap.learners.base import ReadableClassifier, counted
+from glassgap.learners.bins import Bins
+from glassgap.learners.grove import grove
+from glassgap.learners.screen import Screen
+from glassgap.readable import Model, Rule, RuleList
+from glassgap.readable.cells import Floats, Integers
+from glassgap.readable.conditions import merge
+
+MAX_BINNED_FEATURES = 24
+
+#: A column offered to RIPPER: a feature of ``Sample.ordered`` and the edges of its bins.
+Offer = tuple[int, Floats]
+
+
+class _Ripper(wittgenstein.RIPPER):
+    def recalibrate_proba(self, *args: Any, **kwargs: Any) -> None:
+        """Skip wittgenstein's slow rates; a rule list counts its own."""
+
+
+class RipperClassifier(ReadableClassifier):
+    """An ordered list of at most ``max_size`` RIPPER rules.
+
+    Beyond two classes, rules are learnt for one class after another, with the limit shared out
+    among them.
+
+    Parameters
+    ----------
+    max_size : int or None, default=7
+    conditions : {"thresholds", "bins"}, default="thresholds"
+        wittgenstein only tests for equality. "bins" offers it deciles, as it would make itself;
+        "thresholds" offers both sides of the cuts that a small forest found most useful.
+    rules_for : {"rarer", "commoner"}, default="rarer"
+        The class that gets the rules; the other is the default.
+    n_thresholds : int, default=24
+    k : int, default=1
+        Optimisation passes.
+    prune_size : float, default=0.33
+    max_rows : int, default=1500
+        Rows are drawn, by weight, down to this many. Rates are still counted on all of them.
+    random_state : int, default=0
+    """
+
+    def __init__(
+        self,
+        *,
+        max_size: int | None = 7,
+        conditions: str = "thresholds",
+        rules_for: str = "rarer",
+        n_thresholds: int = 24,
+        k: int = 1,
+        prune_size: float = 0.33,
+        max_rows: int = 1500,
+        random_state: int | None = 0,
+    ) -> None:
+        self.max_size = max_size
+        self.conditions = conditions
+        self.rules_for = rules_for
+        self.n_thresholds = n_thresholds
+        self.k = k
+        self.prune_size = prune_size
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    def _learn(self, sample: Sample) -> Model:
+        if self.conditions not in ("thresholds", "bins") or self.rules_for not in (
+            "rarer",
+            "commoner",
+        ):
+            raise ValueError(
+                'conditions is "thresholds" or "bins", and rules_for is "rarer" or "commoner"; '
+                f"got {self.conditions!r} and {self.rules_for!r}."
+            )
+        offers = self._thresholds(sample) if self.conditions == "thresholds" else _deciles(sample)
+        rows = _draw(sample.weights, self.max_rows)
+        table = pd.DataFrame(
+            {
+                str(i): np.searchsorted(edges, sample.ordered[rows, j]) - 1
+                for i, (j, edges) in enumerate(offers)
+            },
+            index=range(len(rows)),
+        )
+        labels = sample.labels[rows]
+        counts = np.bincount(labels)
+        order = [k for k in np.argsort(counts, kind="stable") if counts[k]]
+        *targets, _ = order if self.rules_for == "rarer" else order[::-1]
+        if self.max_size is not None:  # With more classes than rules, the largest classes get them.
+            served = sorted(targets, key=lambda k: -counts[k])[: self.max_size]
+            targets = [k for k in targets if k in served]
+        rules: list[Rule] = []
+        for done, target in enumerate(targets):
+            limit = self.max_size and -(-(self.max_size - len(rules)) // (len(targets) - done))
+            for tests in self._cover(table, labels == target, limit):
+                offered = ((offers[int(name)], b) for name, b in tests)
+                features = sample.encoder.ordered
+                rules.append(
+                    Rule(merge(features[j].condition(*e[b : b + 2]) for (j, e), b in offered))
+                )
+            table, labels = table[labels != target], labels[labels != target]
+        return counted(RuleList(rules=tuple(rules), classes=sample.classes), sample)
+
+    def _cover(
+        self, table: pd.DataFrame, wanted: Any, limit: int | None
+    ) -> list[list[tuple[str, int]]]:
+        """Return wittgenstein's rules for one class, each as (column, bin) tests."""
+        table = table.loc[:, table.nunique() > 1].reset_index(drop=True)
+        if table.empty or limit == 0:
+            return []
+        ripper = _Ripper(
+            k=self.k,
+            prune_size=self.prune_size,
+            max_rules=limit,
+            n_discretize_bins=None,
+            random_state=self.random_state,
+        )
+        state = random.getstate()  # wittgenstein reseeds the global generator.
+        try:
+            ripper.fit(table, wanted.astype(int), pos_class=1)
+        finally:
+            random.setstate(state)
+        rules = [[(c.feature, int(c.val)) for c in rule.conds] for rule in ripper.ruleset_.rules]
+        return [tests for tests in rules if tests][:limit]
+
+    def _thresholds(self, sample: Sample) -> list[Offer]:
+        """Rank the bins' edges by the impurity that a small forest removed near them."""
+        bins = Bins.of(sample, 12)
+        merit: Counter[tuple[int, int]] = Counter()
+        for tree in (tree.tree_ for tree in grove(sample, 12, 10, self.random_state)):
+            impurity = tree.impurity * tree.weighted_n_node_samples
+            removed = impurity - impurity[tree.children_left] - impurity[tree.children_right]
+            for node in np.flatnonzero(tree.children_left >= 0):
+                j = int(tree.feature[node])
+                cut = sample.ranks.threshold(j, tree.threshold[node])
+                merit[j, int(np.abs(bins.edges[j] - cut).argmin())] += removed[node]
+        best = merit.most_common(self.n_thresholds)
+        return [(j, bins.edges[j][[0, edge, -1]]) for (j, edge), _ in best]
+
+
+def _deciles(sample: Sample) -> list[Offer]:
+    bins = Bins.of(sample, 10)
+    return [(j, bins.edges[j]) for j in Screen.of(sample).best(MAX_BINNED_FEATURES).tolist()]
+
+
+def _draw(weights: Floats, limit: int) -> Integers:
+    """Turn weights into repeated rows by systematic sampling; whole weights come out exact."""
+    count = min(limit, max(len(weights), round(weights.sum())))
+    return np.searchsorted(weights.cumsum(), (np.arange(count) + 0.5) * weights.sum() / count)
