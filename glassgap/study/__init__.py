@@ -1,0 +1,1 @@
+"""Split, tune, distil and choose: tasks in, plain records out. Nothing here knows MLflow."""
