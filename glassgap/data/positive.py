@@ -35,7 +35,8 @@ def choose_positive(
             f"Choose {classes[0]!r} or {classes[1]!r}."
         )
     if label_one:
-        return classes.index(1 if 1 in classes else max(classes))
+        ones = [label for label in classes if _loosely(label) == 1]
+        return classes.index(ones[0] if ones else max(classes))
     first, second = np.bincount(labels, minlength=2)
     return int(second <= first)
 

@@ -93,6 +93,8 @@ def _measures(sample: Floats, labels: Integers, generator: np.random.Generator) 
     if found["mut_inf"] < NO_INFORMATION:
         del found["eq_num_attr"], found["ns_ratio"]
     found |= _extract(["statistical", "complexity"], strongest, labels, seed)
+    # pymfe drops correlations of zero, and then has none to average.
+    found["can_cor"] = np.nan_to_num(found["can_cor"])
     for count in ("nr_norm", "nr_outliers"):
         found[count] *= width / strongest.shape[1]
     return found | {"f1v": _f1v(strongest, labels)}
