@@ -8,8 +8,10 @@ from .cells import Cells, Column, ModelError
 from .conditions import Categories, Condition, Interval
 from .model import Label, Model
 from .partition import Partition, Rule
+from .python import to_python
 from .rule_list import RuleList
 from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
+from .sql import to_sql
 from .storage import from_json, to_json
 from .tree import Leaf, Node, Split, Tree
 
@@ -35,4 +37,6 @@ __all__ = [
     "Tree",
     "from_json",
     "to_json",
+    "to_python",
+    "to_sql",
 ]

@@ -142,7 +142,7 @@ def _number(value: Any, column: object) -> float:
         return np.nan
     try:
         return float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ModelError(f"Column {column!r} should hold numbers, but holds {value!r}.") from None
 
 

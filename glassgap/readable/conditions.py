@@ -60,6 +60,12 @@ class Interval(Condition):
     high: float = inf
     codes: frozenset[float] = frozenset()
 
+    @property
+    def limits(self) -> list[tuple[str, float]]:
+        """The comparisons that an amount must pass, as (operator, number), for the exports."""
+        bounds = [(sign, x) for sign, x in ((">", self.low), ("<=", self.high)) if abs(x) < inf]
+        return bounds + [("!=", x) for x in self.column.codes if self.low < x <= self.high]
+
     def holds(self, cells: Cells) -> Mask:
         values = cells[self.column.name]
         mask = (values > self.low) & (values <= self.high)

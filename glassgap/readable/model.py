@@ -77,6 +77,11 @@ class Model(ABC):
     def _lines(self) -> Iterable[str]:
         """Yield the body of the printed model."""
 
+    def answer(self, counts: tuple[float, ...]) -> tuple[int, int]:
+        """Find the class that rows with these counts get, and the one whose rate is shown."""
+        chosen = int(decide(np.array([counts]) / sum(counts), self.cutoff)[0])
+        return chosen, 1 if len(counts) == 2 else chosen
+
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Score raw rows; columns are found by name and others are ignored.
 

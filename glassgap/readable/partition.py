@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .cells import Cells, Floats, Integers
 from .conditions import Condition, all_hold, conjunction, printable
-from .model import Model, decide
+from .model import Model
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,9 @@ class Partition(Model):
 
     def outcome(self, counts: tuple[float, ...]) -> str:
         """Word a case's prediction, its rate and the rows behind it."""
-        rates = np.array([counts]) / sum(counts)
-        chosen = int(decide(rates, self.cutoff)[0])
-        shown = 1 if len(counts) == 2 else chosen
+        chosen, shown = self.answer(counts)
         return (
-            f"{printable(self.classes[chosen])}  [{rates[0, shown]:.1%} "
+            f"{printable(self.classes[chosen])}  [{counts[shown] / sum(counts):.1%} "
             f"{printable(self.classes[shown])}: {counts[shown]:.10g} of {sum(counts):.10g} rows]"
         )
 

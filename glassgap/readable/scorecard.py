@@ -16,6 +16,9 @@ from .decimals import significant, spell
 from .logit import fit_slope, softmax
 from .model import Model
 
+#: Class scores this close are equal but for rounding (0.1 + 0.2 and 0.3), so the first class wins.
+TIE = 1e-9
+
 
 @dataclass(frozen=True)
 class RuleTerm:
@@ -75,7 +78,9 @@ class Scorecard(Model):
         return totals
 
     def probabilities(self, cells: Cells) -> Floats:
-        return softmax(np.array(self.intercept) + self.slope * self.totals(cells))
+        scores = np.array(self.intercept) + self.slope * self.totals(cells)
+        best = scores.max(axis=1, keepdims=True)
+        return softmax(np.where(best - scores <= TIE, best, scores))
 
     def reasons(self, cells: Cells) -> NDArray[Any]:
         """List the terms that give the row points, each with the points it gives that row."""

@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 
 
 def to_json(model: Model) -> str:
-    """Write a model in the format that ``docs/deployment.md`` describes."""
+    """Write a model in the format that ``docs/models.md`` describes."""
     data: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "target": model.target,
@@ -40,7 +40,7 @@ def from_json(text: str | bytes) -> Model:
     """Read a model, or raise :class:`ModelError` with what is wrong."""
     try:
         data = _typed(json.loads(text), dict)
-        if data["format_version"] != FORMAT_VERSION:
+        if _typed(data["format_version"], int) != FORMAT_VERSION:
             raise ValueError(
                 f"it has format version {data['format_version']!r} and this release reads "
                 f"version {FORMAT_VERSION}; upgrade glassgap"
@@ -72,6 +72,8 @@ def _plain(part: Any) -> Any:
 def _typed(value: Any, *types: type) -> Any:
     if type(value) not in types:
         raise TypeError(f"{value!r:.60} should be {' or '.join(t.__name__ for t in types)}")
+    if isinstance(value, str):
+        value.encode()  # JSON can spell half of a surrogate pair, which nothing can print.
     return value
 
 
@@ -98,11 +100,14 @@ class _Reader:
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
         self.columns = {column.name: column for column in map(_column, data["columns"])}
+        if len(self.columns) < len(data["columns"]):
+            raise ValueError("its columns should be distinct")
         self.classes = tuple(
-            _typed(c, str, bool, int, float) for c in _typed(data["classes"], list)
+            _number(label) if type(label) is float else _typed(label, str, bool, int)
+            for label in _typed(data["classes"], list)
         )
-        if not self.classes or len(set(self.classes)) < len(self.classes):
-            raise ValueError("its classes should be distinct")
+        if len(set(self.classes)) < max(len(self.classes), 2):
+            raise ValueError("it should have two or more distinct classes")
         self.outputs = 1 if len(self.classes) == 2 else len(self.classes)
 
     def model(self) -> Model:
@@ -112,6 +117,8 @@ class _Reader:
             "target": _typed(data["target"], str),
             "cutoff": _number(data["cutoff"]),
         }
+        if not 0 <= common["cutoff"] <= 1:
+            raise ValueError(f"its cut-off {common['cutoff']} should be a probability")
         if data["kind"] == "tree":
             tree = Tree(root=self.node(data["root"]), **common)
             _ = tree.cases  # Refuses a split whose other side is not one condition.
@@ -130,9 +137,9 @@ class _Reader:
             )
         raise ValueError(f"{data['kind']!r:.60} is not a kind of model")
 
-    def counts(self, values: Any) -> tuple[float, ...]:
+    def counts(self, values: Any, empty: bool = False) -> tuple[float, ...]:
         counts = _numbers(values, len(self.classes))
-        if min(counts) < 0 or not 0 < sum(counts) < inf:
+        if min(counts) < 0 or sum(counts) == inf or not (empty or any(counts)):
             raise ValueError(f"{values} are not counts of rows")
         return counts
 
@@ -146,7 +153,7 @@ class _Reader:
     def term(self, data: Any) -> Term:
         points = _numbers(data["points"], self.outputs)
         if "conditions" in data:
-            counts = _numbers(data["counts"], len(self.classes)) if data["counts"] else ()
+            counts = self.counts(data["counts"], empty=True) if data["counts"] else ()
             return RuleTerm(self.conditions(data), points, counts)
         column = self.columns[data["column"]]
         if column.kind != "number":

@@ -12,7 +12,6 @@ import numpy as np
 from glassgap.readable import Leaf, Model, Node, RuleTerm, Scorecard
 from glassgap.readable.conditions import conjunction
 from glassgap.readable.logit import softmax
-from glassgap.readable.model import decide
 from glassgap.readable.scorecard import signed
 
 __all__ = ["Axis", "conjunction", "counted", "leaves", "outcome", "risks", "signed", "wilson"]
@@ -47,12 +46,10 @@ class Outcome(NamedTuple):
     rate: float
 
 
-def outcome(model: Model, counts: Sequence[float]) -> Outcome:
+def outcome(model: Model, counts: tuple[float, ...]) -> Outcome:
     rows = sum(counts)
-    rates = np.array([counts]) / rows
-    predicted = int(decide(rates, model.cutoff)[0])
-    shown = 1 if len(counts) == 2 else predicted
-    return Outcome(rows, predicted, shown, counts[shown], float(rates[0, shown]))
+    predicted, shown = model.answer(counts)
+    return Outcome(rows, predicted, shown, counts[shown], counts[shown] / rows)
 
 
 def leaves(node: Node) -> int:
