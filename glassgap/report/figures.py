@@ -76,6 +76,7 @@ def critical_difference(ranks: pd.Series, p_values: pd.DataFrame, roles: pd.Seri
         marker_props={"s": 14},
         crossbar_props={"color": INK, "linewidth": 2.2},
     )
+    axes.spines["top"].set_visible(True)
     axes.set_title("Mean rank (lower is better)")
     legend = [
         Line2D([], [], color=colour, marker="o", markersize=4, linewidth=0.8, label=words(role))
@@ -91,7 +92,8 @@ def cost_curve(relative: pd.Series, role: str, label: str) -> Figure:
     """Draw each dataset's relative cost, sorted, against the small models of a role."""
     costs = relative.sort_values(kind="stable")
     places = np.arange(1, len(costs) + 1)
-    figure = Figure((WIDTH, 3.1))
+    named = len(costs) <= _MOST_NAMED
+    figure = Figure((WIDTH, 3.8 if named else 3.1))
     axes = figure.subplots()
     for chosen, colour, outcome in (
         (costs < 0, COLOURS[role], f"{words(role)} ahead"),
@@ -106,7 +108,7 @@ def cost_curve(relative: pd.Series, role: str, label: str) -> Figure:
     axes.set(xlabel="Datasets, in order of cost", ylabel=label, xlim=(0, len(costs) + 1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
-    if len(costs) <= _MOST_NAMED:
+    if named:
         shown = [_short(name) for name in costs.index]
         axes.set_xticks(places, shown, rotation=30, ha="right", rotation_mode="anchor")
     figure.legend(loc="outside upper center", ncols=3, handletextpad=0.1)

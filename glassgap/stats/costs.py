@@ -36,7 +36,8 @@ def summarise(gap: pd.DataFrame) -> pd.DataFrame:
     families = list(gap.groupby("family").indices.values())
     enough = len(families) >= MIN_DATASETS
     share = float((gap["difference"] > 0).mean())
-    rows = {SHARE: (share, *(_wilson(share, len(families)) if enough else (np.nan, np.nan)))}
+    interval = _wilson(share, len(families)) if enough else (np.nan, np.nan)
+    rows = {SHARE: [share, *interval]}
 
     values = gap[["difference", "relative"]].to_numpy()
     draws = np.random.default_rng(0).integers(len(families), size=(_RESAMPLES, len(families)))
@@ -52,7 +53,7 @@ def summarise(gap: pd.DataFrame) -> pd.DataFrame:
             resampled = np.concatenate([statistic(stack, axis=1) for stack in stacks])
             bounds = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
         for column, scale in enumerate(("difference", "relative")):
-            rows[name, scale] = (statistic(values[:, column]), *bounds[:, column])
+            rows[name, scale] = [float(statistic(values[:, column])), *bounds[:, column]]
     index = pd.MultiIndex.from_tuples(rows, names=["statistic", "scale"])
     return pd.DataFrame(list(rows.values()), index, ["estimate", "low", "high"])
 

@@ -56,7 +56,8 @@ class Ranking:
         # It loads seaborn, which a study too small for the test should not wait for.
         from scikit_posthocs import posthoc_nemenyi_friedman
 
-        return posthoc_nemenyi_friedman(self.scores)
+        # Smaller values are lost to rounding, and would read as exactly zero.
+        return posthoc_nemenyi_friedman(self.scores).clip(lower=1e-15)
 
     def pairs(self) -> pd.DataFrame:
         """Wilcoxon's test for every pair, the better ranked first, with Holm's correction."""

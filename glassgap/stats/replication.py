@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from glassgap.options import Metric
@@ -41,11 +40,9 @@ PUBLISHED: dict[Metric, dict[str, str]] = {
 }
 #: The six models that the paper's text names when it reads its critical difference diagram.
 RANKED = ["random_forest", "mlp", "svm", "tree", "logistic", "ripper"]
-_PARITY_CHECKS = {
-    "with parity5": [],
-    "without parity5": ["parity5"],
-    "without parity5 and parity5+5": ["parity5", "parity5+5"],
-}
+#: About what pymfe gives for both ratios on the whole of parity5: no column alone tells anything
+#: about the class, so it divides by rounding error. A study never records such a value.
+PARITY5_ARTEFACT = -4.5e7
 _COLUMNS = ["topic", "metric", "finding", "published", "winners", "families_once"]
 _NUMBERS = ["datasets", "estimate", "p_value", "p_ordinary"]
 
@@ -118,21 +115,15 @@ def _effects(scores: Scores) -> Iterator[dict[str, Any]]:
 
     named = named_properties(scores.properties, scores.metric)
     yield from rows("properties", named, list(named))
-    if scores.datasets.index.isin(["parity5", "parity5+5"]).any():
-        raw = named_properties(_unmasked(scores.properties), scores.metric, log=False)
-        for sample, dropped in _PARITY_CHECKS.items():
-            kept = raw.drop(index=dropped, errors="ignore")
-            yield from rows("parity", kept, [name for name in RATIOS if name in raw], sample)
-
-
-def _unmasked(properties: pd.DataFrame) -> pd.DataFrame:
-    """Put back the two ratios where the mutual information is only rounding error.
-
-    A study masks them there, but pymfe divides all the same, so the paper's data would hold them.
-    """
-    parts = properties.reindex(columns=[*RATIOS, "class_ent", "attr_ent", "mut_inf"])
-    information = parts["mut_inf"].replace(0, np.nan)
-    return properties.assign(
-        eq_num_attr=parts["eq_num_attr"].fillna(parts["class_ent"] / information),
-        ns_ratio=parts["ns_ratio"].fillna(parts["attr_ent"] / information - 1),
-    )
+    if "parity5" in gap.index:
+        raw = named_properties(scores.properties, scores.metric, log=False)
+        ratios = [name for name in RATIOS if name in raw]
+        spoilt = raw.copy()
+        spoilt.loc["parity5", ratios] = PARITY5_ARTEFACT
+        for sample, table in {
+            "with parity5's artefact": spoilt,
+            "with parity5 as recorded": raw,
+            "without parity5": raw.drop(index="parity5"),
+            "without parity5 and parity5+5": raw.drop(["parity5", "parity5+5"], errors="ignore"),
+        }.items():
+            yield from rows("parity", table, ratios, sample)

@@ -31,21 +31,26 @@ def benefit_of_explaining(scores: Scores) -> Section:
         return Section(_TITLE, [statement])
     notes = left_out(scores.absent_from(gap), "for want of a surrogate or a white box")
     overall = compare(gap["difference"])
-    findings = [_sentence(overall, count(len(gap), "dataset"), metric)]
+    findings = [
+        f"The best surrogate beats the best white box on {overall.wins} of "
+        f"{count(len(gap), 'dataset')} and loses on {overall.losses}, for a mean benefit of "
+        f"{overall.mean_difference:+z.3f} in {metric} ({_outcome(overall)})."
+    ]
     rows = [{"kind": "all", "sorted_by": None, **asdict(overall)}]
     charts, tables = [], []
 
     groupings = benefit.groupings(scores) if len(gap) >= MIN_DATASETS else {}
     for way, group in groupings.items():
         notes += left_out(gap.index.difference(group.index), f"of the sorting by {way}")
+        clauses = []
         for kind, members in benefit.kinds(group).items():
             test = compare(benefit.benefits(members))
             rows.append({"kind": kind, "sorted_by": way, **asdict(test)})
             if test.datasets:
-                bias = " (biased)" if way == benefit.SAME_SCORES else ""
-                where = f"{count(test.datasets, f'{kind} dataset')}, sorted by {way}{bias},"
-                if kind == "opaque" or way == benefit.SAME_SCORES:
-                    findings.append(_sentence(test, where, metric))
+                where = count(test.datasets, f"{kind} dataset")
+                clauses.append(f"{test.mean_difference:+z.3f} on {where} ({_outcome(test)})")
+        bias = ", which is biased" if way == benefit.SAME_SCORES else ""
+        findings.append(f"Sorted by {way}{bias}, the mean benefit is {names(clauses)}.")
     caption = "The best surrogate against the best white box"
     tables.append(Table("benefit_of_explaining", caption, pd.DataFrame(rows)))
     if groupings:
@@ -72,20 +77,14 @@ def benefit_of_explaining(scores: Scores) -> Section:
     return Section(_TITLE, findings, charts, tables, notes)
 
 
-def _sentence(test: Comparison, where: str, metric: str) -> str:
+def _outcome(test: Comparison) -> str:
     if test.ties == test.datasets:
-        return f"On {where} the best surrogate and the best white box tie in {metric}."
+        return "all tied"
     if test.p_value is None:
-        outcome = f"a test needs {MIN_DATASETS} datasets"
-    else:
-        leader = "surrogates" if test.rank_biserial > 0 else "white boxes"
-        outcome = f"{leader} do better" if test.significant else "no significant difference"
-        outcome += f", Wilcoxon {p_is(test.p_value)}"
-    return (
-        f"On {where} the best surrogate beats the best white box on {test.wins} and loses on "
-        f"{test.losses}, for a mean benefit of {test.mean_difference:+z.3f} in {metric} "
-        f"({outcome})."
-    )
+        return f"a test needs {MIN_DATASETS} datasets"
+    leader = "surrogates" if test.rank_biserial > 0 else "white boxes"
+    outcome = f"{leader} do better" if test.significant else "no significant difference"
+    return f"{outcome}, Wilcoxon {p_is(test.p_value)}"
 
 
 def _boxes(groupings: dict[str, pd.DataFrame], metric: str) -> Chart:

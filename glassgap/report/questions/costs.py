@@ -7,7 +7,7 @@ import pandas as pd
 from glassgap.metrics import GAPS, METRIC_NAMES
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table
-from glassgap.report.wording import count, left_out, words
+from glassgap.report.wording import left_out, words
 from glassgap.stats.costs import SHARE, summarise
 from glassgap.stats.paired import MIN_DATASETS
 from glassgap.stats.scores import Scores
@@ -50,13 +50,13 @@ def _cost(scores: Scores, name: str) -> Section:
         return f"{estimate:{spec}}{interval}"
 
     ahead, behind = (gap["difference"] > 0).sum(), (gap["difference"] < 0).sum()
-    called = "Opaque datasets" if role == "white_box" else "Datasets with a cost"
+    called = "Such datasets, called opaque," if role == "white_box" else "Such datasets"
     findings = [
-        f"The best black box beats the best {small} on {ahead} of {len(gap)} datasets. The median "
-        f"{words(name)} is {stated(('median', 'relative'))} of the better {metric}.",
-        f"{called}, where the black box is ahead, make up {stated(SHARE)}. The {small} is ahead "
-        f"on {behind}, and they tie on {len(gap) - ahead - behind}.",
-        f"The mean cost is {stated(('mean', 'relative'))}, or in points of {metric} "
+        f"The median {words(name)} is {stated(('median', 'relative'))} of the better {metric}. The "
+        f"best black box beats the best {small} on {ahead} of {len(gap)} datasets.",
+        f"{called} make up {stated(SHARE)}. The {small} is ahead on {behind}, and the two tie on "
+        f"{len(gap) - ahead - behind}.",
+        f"The mean cost is {stated(('mean', 'relative'))}, or as a difference in {metric} "
         f"{stated(('mean', 'difference'), 'z.3f')}.",
         f"The 90th percentile is {stated(('90th percentile', 'relative'))}, and the highest cost "
         f"is {gap.loc[worst, 'relative']:z.1%}, on {worst}.",
@@ -64,7 +64,7 @@ def _cost(scores: Scores, name: str) -> Section:
     if summary["low"].isna().any():
         notes.append(
             f"No intervals: they need {MIN_DATASETS} families of datasets, and this has "
-            f"{count(gap['family'].nunique(), 'family', 'families')}."
+            f"{gap['family'].nunique()}."
         )
     charts = []
     if len(gap) >= _MIN_FOR_CURVE:

@@ -30,7 +30,10 @@ def omissions(scores: Scores) -> Section | None:
         "What was left out",
         [f"Some results are missing: {'; '.join(parts)}."],
         tables=[Table("left_out", "What is missing, and why", table, folded=len(table) > 20)],
-        notes=["Winners come from the runs that finished. A missing black box can lower a cost."],
+        notes=[
+            "Winners come from the runs that finished, so a missing black box can lower a cost. A "
+            "comparison uses only the seeds on which all of its models have a score."
+        ],
     )
 
 

@@ -14,6 +14,7 @@ from glassgap.stats.replication import (
     BENEFITS,
     FRIEDMAN,
     OPAQUE_SHARE,
+    PARITY5_ARTEFACT,
     PUBLISHED,
     RANKED,
     replicate,
@@ -36,10 +37,12 @@ _NOTES = [
     "given. An effect's p-value is clustered by family; the ordinary one follows it.",
 ]
 _PARITY_NOTE = (
-    "The mutual information of parity5 is zero, so its eq_num_attr and ns_ratio are masked and it "
-    "is in none of the other fits on them. The rows with parity5 divide by the rounding error, as "
-    "pymfe does; if even that is zero or unknown, they equal the rows without it. The mutual "
-    "information of parity5+5 is nearly zero too."
+    "The mutual information of the whole of parity5 is zero, so pymfe divides by rounding error "
+    f"and gives about {PARITY5_ARTEFACT:.2g} for both eq_num_attr and ns_ratio. The rows with the "
+    "artefact put that value in; it makes the two nearly collinear, so read their fits alone. "
+    "A study measures the training rows instead, and masks both ratios "
+    "where their mutual information is zero: if so, the rows as recorded equal those without "
+    "parity5. The mutual information of parity5+5 is nearly zero too."
 )
 
 
@@ -72,12 +75,12 @@ def replication(scores: Scores) -> Section:
         )
         findings.append(
             f"In {METRIC_NAMES[metric]} on {count(ours.loc[OPAQUE_SHARE, 'datasets'], 'dataset')} "
-            f"({view}), the opaque share is {share}; Friedman's test: {friedman}; the benefit of "
-            f"explaining: {benefit}."
+            f"with {view}, the opaque share is {share}. Friedman's test gives {friedman}. The "
+            f"benefit of explaining is {benefit}."
         )
 
     tables = [
-        Table(f"replication_{topic}", _CAPTIONS[topic], _wide(rows), folded=topic != "tests")
+        Table(f"replication_{topic}", _CAPTIONS[topic], _wide(rows), folded=topic == "parity")
         for topic, rows in cells.groupby("topic", sort=False)
     ]
     tables.append(Table("replication", "All of these as numbers", numbers, folded=True))
@@ -94,8 +97,9 @@ def _view(winners: str, families_once: bool) -> str:
 def _cell(row: Any) -> str:
     if row.finding == OPAQUE_SHARE:
         return f"{row.estimate:.2%}" if row.datasets else "not known"
-    parts = [] if pd.isna(row.estimate) else [f"{row.estimate:+z.3f}"]
-    parts.append("no test possible" if pd.isna(row.p_value) else p_is(row.p_value))
+    # Text that starts with a plus or a hyphen would need a guard in the CSV.
+    parts = [] if pd.isna(row.estimate) else [f"{row.estimate:z.3f}".replace("-", "\N{MINUS SIGN}")]
+    parts.append("no result" if pd.isna(row.p_value) else p_is(row.p_value))
     ordinary = "" if pd.isna(row.p_ordinary) else f" (ordinary {row.p_ordinary:.2g})"
     return ", ".join(parts) + ordinary
 

@@ -1,0 +1,159 @@
+import json
+import re
+import runpy
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from glassgap.errors import StoreError
+from glassgap.report.section import Section, Table
+from glassgap.report.study_page import write_study_report
+from glassgap.stats.view import View
+from tests.analysis.studies import noise, study
+
+HOSTILE = ["<img src=x onerror=alert(1)>", "$\\frac$", "=1+1", "a\x01--b", "数据", '"</table>']
+MEANS = (0.9, 0.85, 0.6, 0.7, 0.8)
+
+
+def read(page):
+    """The page's text and its summary, once checked for stray missing values."""
+    text = re.sub(r"(?s)<(script|style)>.*?</\1>|<[^>]*>", " ", page.read_text(encoding="utf-8"))
+    assert not re.search(r"\b(nan|NaN|inf|None)\b|&lt;NA", text)
+    summary = (page.parent / "summary.json").read_text()
+    return text, json.loads(summary, parse_constant=pytest.fail)
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    scores = noise([*HOSTILE, *"abcdef"], means=MEANS)
+    scores.loc["a", "tree_surrogate"] = np.nan
+    extra = Section(
+        "More", ["<b>Bold</b>"], tables=[Table("more", "More", pd.DataFrame({"x": [1]}))]
+    )
+    return write_study_report(study(scores), tmp_path_factory.mktemp("report"), extra=[extra])
+
+
+def test_findings_state_the_planted_order(page):
+    text, summary = read(page)
+    assert "beats the best white box on 12 of 12 datasets" in text
+    assert "surrogates do better, Wilcoxon p = 0.00098" in text
+    assert "random_forest ranks best" in text
+    assert "Left out for want of a black box or a surrogate: a." in text
+    assert "MemoryError" in text
+    assert "&lt;b&gt;Bold" in text
+    assert summary["format_version"] == 1
+    assert len(summary["tables"]["datasets"]) == 12
+
+
+def test_every_figure_and_table_is_saved(page):
+    _, summary = read(page)
+    figures = [name for section in summary["sections"] for name in section["figures"]]
+    assert len(figures) == 6
+    for name in figures:
+        assert (
+            ElementTree.parse(page.parent / "figures" / f"{name}.svg").getroot().tag[-3:] == "svg"
+        )
+        assert (page.parent / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+    for name, rows in summary["tables"].items():
+        assert len(pd.read_csv(page.parent / "tables" / f"{name}.csv")) == len(rows)
+    assert "'=1+1" in (page.parent / "tables" / "datasets.csv").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
+def test_in_a_browser_the_page_is_offline_sortable_and_inert(page):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, requests, trouble = browser.new_page(offline=True), [], []
+        tab.on("request", lambda request: requests.append(request.url))
+        tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        tab.on("pageerror", lambda error: trouble.append(error))
+        tab.goto(page.as_uri())
+        assert set(HOSTILE) < set(tab.locator("#datasets td:first-child").all_text_contents())
+        assert tab.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 6
+        for descending in (False, True):
+            tab.locator("#datasets th").last.click()
+            *cells, missing = tab.locator("#datasets td:last-child").all_text_contents()
+            assert cells == sorted(cells, key=float, reverse=descending)
+            assert missing == "\N{EN DASH}"
+    assert [url for url in requests if not url.startswith("data:")] == [page.as_uri()]
+    assert not trouble
+
+
+def unfinished():
+    results = study(noise(2))
+    return replace(results, datasets=results.datasets.assign(status="KILLED"))
+
+
+def empty():
+    nothing = pd.DataFrame()
+    return replace(
+        study(noise(1)), runs=nothing, datasets=nothing, properties=nothing, planned=("a",)
+    )
+
+
+@pytest.mark.parametrize(
+    ("build", "statement"),
+    [
+        (lambda: study(noise(1)), "On set000 the best black box scores"),
+        (lambda: study(noise(3), recipe="paper"), "it needs 6 datasets, and has 3"),
+        (lambda: study(noise(2).iloc[:, :4]), "no dataset has both a surrogate and a white box"),
+        (lambda: study(noise(2).iloc[:, :1]), "No ranking"),
+        (lambda: study(noise(13) * 0), "the models tie on every dataset"),
+        (unfinished, "2 datasets did not finish"),
+        (empty, "1 dataset did not finish"),
+    ],
+)
+def test_a_thin_study_gets_plain_statements(build, statement, tmp_path):
+    text, _ = read(write_study_report(build(), tmp_path, View(winners="test")))
+    assert statement in text
+    assert "optimistic" in text
+    assert ("68.89%" in text) == (build().recipe == "paper")
+
+
+def run_script(name, load_study, monkeypatch, *arguments):
+    monkeypatch.setattr("glassgap.tracking.load_study", load_study, raising=False)
+    main = runpy.run_path(str(Path(__file__).parents[2] / "analysis" / f"{name}.py"))["main"]
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "model_ranking",
+        "cost_of_comprehensibility",
+        "cost_of_explainability",
+        "benefit_of_explaining",
+        "dataset_properties",
+        "replication",
+    ],
+)
+def test_each_script_answers_its_question(name, monkeypatch, tmp_path):
+    def load_study(*asked):
+        assert asked == ("abc123", "trial")
+        return study(noise(3), families={"set001": "set000"}, recipe="paper")
+
+    options = "--study abc123 --experiment trial --metric accuracy --winners test --families-once"
+    result = run_script(name, load_study, monkeypatch, *options.split(), "--out", str(tmp_path))
+    assert result.stdout.startswith(name.replace("_", " ").capitalize())
+    assert "Scores are accuracy" in result.stdout
+    assert "as duplicates: set001" in result.stdout
+    assert (tmp_path / "tables" / f"{name}.csv").exists() == (name != "dataset_properties")
+
+
+def test_a_script_reports_errors_without_a_traceback(monkeypatch):
+    def no_store(*_):
+        raise StoreError("No study yet.")
+
+    result = run_script("model_ranking", no_store, monkeypatch)
+    assert (result.exit_code, result.stderr) == (1, "Error: No study yet.\n")
+    result = run_script("replication", lambda *_: study(noise(1)), monkeypatch)
+    assert result.exit_code == 1
+    assert "--recipe paper" in result.stderr
