@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,6 +21,14 @@ Mask = NDArray[np.bool_]
 NO_NUMBER = frozenset(
     {"", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing"}
 )
+
+#: One level as different file formats write it: TRUE and True, 1.0 and 1, a midnight and its date.
+RESPELLINGS = {
+    r"(?i)^true$": "True",
+    r"(?i)^false$": "False",
+    r"^(-?(?:0|[1-9][0-9]*))\.0+$": r"\1",
+    r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$": r"\1",
+}
 
 
 class ModelError(ValueError):
@@ -149,6 +158,9 @@ def _number(value: Any, column: object) -> float:
 def _categories(series: pd.Series) -> tuple[Floats, tuple[str, ...]]:
     positions, distinct = pd.factorize(series)
     names = [level_name(value) for value in distinct]
+    for pattern, spelling in RESPELLINGS.items():
+        respell = re.compile(pattern).sub
+        names = [respell(spelling, name) for name in names]
     levels = tuple(sorted(set(names) - {""}))
     position = {level: float(i) for i, level in enumerate(levels)}
     return np.array([*(position.get(name, np.nan) for name in names), np.nan])[positions], levels

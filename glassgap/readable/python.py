@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .cells import NO_NUMBER, Column
+from .cells import NO_NUMBER, RESPELLINGS, Column
 from .conditions import Categories, Condition, Interval
 from .decimals import spell
 from .logit import MOST_LOG_ODDS
@@ -27,17 +27,18 @@ def _number(row, name):
         raise ValueError(f"Column {{name!r}} holds an infinite value; leave the cell blank.")
     return number
 ''',
-    "category": '''
+    "category": f'''
 def _category(row, name):
     """Read a level, so that 3, 3.0 and " 3" are the same. A blank becomes ""."""
     value = row[name]
     text = str(value).strip()
-    if isinstance(value, str):
-        return text
-    if text in ("None", "nan", "NaN", "<NA>", "NaT"):
+    if not isinstance(value, str) and text in ("None", "nan", "NaN", "<NA>", "NaT"):
         return ""
-    whole = hasattr(value, "is_integer") and value.is_integer() and not isinstance(value, bool)
-    return str(int(value)) if whole else text
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    for pattern, spelling in {list(RESPELLINGS.items())!r}:
+        text = re.sub(pattern, spelling, text)
+    return text
 ''',
 }
 
@@ -66,6 +67,7 @@ def to_python(model: Model) -> str:
         '"""A readable model, exported by glassgap. Call predict(row)."""',
         "",
         "import math",
+        "import re",
         "",
         *(f"# {line}".rstrip() for line in str(model).split("\n")),
         "",

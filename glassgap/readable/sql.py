@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -19,8 +19,8 @@ from .scorecard import TIE, LinearTerm, RuleTerm, Scorecard, Term
 _PADDING = " \t\u00a0\r\n"
 #: Words that a loader may turn into a boolean, and how a database then prints that.
 _BOOLEANS = {
-    **dict.fromkeys(("true", "t", "yes", "y"), ("true", "1", "1.0")),
-    **dict.fromkeys(("false", "f", "no", "n"), ("false", "0", "0.0")),
+    **dict.fromkeys(("true", "t", "yes", "y", "1"), ("true", "1", "1.0")),
+    **dict.fromkeys(("false", "f", "no", "n", "0"), ("false", "0", "0.0")),
 }
 
 #: A query is built as layers of select lists, from the table outwards.
@@ -44,10 +44,10 @@ def to_sql(model: Model) -> str:
     else:
         assert isinstance(model, Partition)
         conditions, layers = [c for case in model.cases for c in case.conditions], _cases(model)
-    cells = [f"{_cell(column, conditions)} AS {_name(column)}" for column in model.columns]
+    layers = _reading(model.columns, conditions) + layers
 
     # Indenting finished text would also indent the line breaks inside names, so nothing nests.
-    selects = ["SELECT\n  " + ",\n  ".join(layer) for layer in [cells, *layers] if layer]
+    selects = ["SELECT\n  " + ",\n  ".join(layer) for layer in layers if layer]
     query = "\nFROM (".join(reversed(selects)) + "\nFROM data"
     query += "".join(f") AS step{step}" for step in range(1, len(selects)))
     if "\0" in query:
@@ -132,30 +132,49 @@ def _test(condition: Condition) -> str:
     return f"({' OR '.join(ways)})" if len(ways) > 1 else "".join(ways) or "1 = 0"
 
 
-def _cell(column: Column, conditions: list[Condition]) -> str:
-    """Read a raw cell as a double or a level, and as NULL where it is blank."""
-    # Unless it is qualified, SQLite reads an unknown name as a string.
-    raw = f"data.{_name(column)}"
-    text = f"TRIM(CAST({raw} AS TEXT), {_text(_PADDING)})"
-    if column.kind == "number":
-        blank = f"LOWER({text}) IN {_texts(NO_NUMBER | {'-nan'})}"
-        return _first([blank], ["NULL", f"CAST({raw} AS DOUBLE)"])
-    tested = [c for c in conditions if isinstance(c, Categories) and c.column == column]
-    levels = sorted({level for condition in tested for level in condition.levels})
-    printed = {"nan": "", "-nan": ""}
-    printed |= {s: level for level in levels for s in _as_typed(level) if s not in levels}
-    whens = " ".join(f"WHEN {_text(s)} THEN {_text(level)}" for s, level in printed.items())
-    typed = f"CASE CAST({raw} AS TEXT) {whens} ELSE CAST({raw} AS TEXT) END"
-    is_text = f"SUBSTR(LOWER(typeof({raw})), 1, 4) IN ('text', 'varc', 'enum')"
-    return f"NULLIF({_first([is_text], [text, typed])}, '')"
+def _reading(columns: Sequence[Column], conditions: list[Condition]) -> _Layers:
+    """Read the raw cells as doubles and levels, and as NULL where they are blank."""
+    cells, spelt = [], []
+    for column in columns:
+        name = _name(column)
+        raw = f"data.{name}"  # Unless it is qualified, SQLite reads an unknown name as a string.
+        text = f"TRIM(CAST({raw} AS TEXT), {_text(_PADDING)})"
+        if column.kind == "number":
+            blank = f"LOWER({text}) IN {_texts(NO_NUMBER | {'-nan'})}"
+            cells.append(f"{_first([blank], ['NULL', f'CAST({raw} AS DOUBLE)'])} AS {name}")
+            spelt.append(name)
+        else:
+            tested = [c for c in conditions if isinstance(c, Categories) and c.column == column]
+            levels = sorted({level for condition in tested for level in condition.levels})
+            is_text = f"SUBSTR(LOWER(typeof({raw})), 1, 4) IN ('text', 'varc', 'enum')"
+            cells.append(f"{_first([is_text], [text, _untyped(raw, levels)])} AS {name}")
+            spelt.append(f"{_respelt(name, levels)} AS {name}")
+    return [cells, spelt] if any(column.kind == "category" for column in columns) else [cells]
 
 
-def _as_typed(level: str) -> Iterator[str]:
-    """Yield how a database prints a level that it holds as a number or a boolean."""
-    yield from _BOOLEANS.get(level.lower(), ())
-    if re.fullmatch(r"[+-]?[0-9]*\.?[0-9]+", level):
-        yield from (spell(float(level)), repr(float(level)))
-    yield from {"1": ["true"], "0": ["false"]}.get(level, ())
+def _untyped(raw: str, levels: list[str]) -> str:
+    """Recover the level that the database holds as a number or a boolean."""
+    meanings = {"nan": "", "-nan": ""}
+    for level in levels:
+        forms = list(_BOOLEANS.get(level.lower(), ()))
+        if re.fullmatch(r"[+-]?[0-9]*\.?[0-9]+", level):
+            forms += [spell(float(level)), repr(float(level))]
+        meanings |= {form: level for form in forms if form.removesuffix(".0") not in levels}
+    whens = " ".join(f"WHEN {_text(form)} THEN {_text(level)}" for form, level in meanings.items())
+    return f"CASE CAST({raw} AS TEXT) {whens} ELSE CAST({raw} AS TEXT) END"
+
+
+def _respelt(name: str, levels: list[str]) -> str:
+    """Apply ``RESPELLINGS`` to the levels that are tested; SQLite has no regular expressions."""
+    ways = {}
+    for level in levels:
+        if level in ("True", "False"):
+            ways[f"LOWER({name}) = {_text(level.lower())}"] = _text(level)
+        elif re.fullmatch("-?(0|[1-9][0-9]*)", level):
+            ways[f"RTRIM({name}, '0') = '{level}.' AND {name} != '{level}.'"] = _text(level)
+        elif re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", level):
+            ways[f"{name} = '{level} 00:00:00'"] = _text(level)
+    return _first(list(ways), [*ways.values(), f"NULLIF({name}, '')"])
 
 
 def _number(value: float) -> str:

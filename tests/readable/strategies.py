@@ -30,7 +30,21 @@ NAMES = [
     *("two\nlines", '"""\r', '"; DROP TABLE data; --', "select", "data", "prediction", "rule"),
 ]
 LEVELS = [
-    *("red", "Red", "None", "NA", "nan", "3", "3.0", "True", "it's", 'a "b"', "x\ny", "é\\"),
+    *(
+        "red",
+        "Red",
+        "None",
+        "NA",
+        "nan",
+        "3",
+        "30",
+        "True",
+        "2024-02-29",
+        "it's",
+        'a "b"',
+        "x\ny",
+        "é\\",
+    ),
     "'); DROP TABLE data; --",
 ]
 CLASSES = [
@@ -126,7 +140,8 @@ def probes(columns, conditions, seed=0, rows=120):
     for column in columns:
         if column.kind == "category":
             padded = [f" {level}\t" for level in LEVELS[:3]]
-            values = [*LEVELS, *padded, "red\r\n", "unseen", "", "  ", None, None]
+            respelt = ["3.0", "3.00", "3.", "30.0", "03", "TRUE", "2024-02-29 00:00:00"]
+            values = [*LEVELS, *padded, *respelt, "red\r\n", "unseen", "", "  ", None, None]
             dtype = "str"
         else:
             bounds = [x for c in conditions if c.column == column for x in (c.low, c.high)]

@@ -83,10 +83,13 @@ def test_numbers_held_as_text_are_read_with_their_blanks():
         ("3", pd.array([3, 4, None], dtype="Int64")),
         ("2.5", [2.5, 2.0]),
         ("True", [True, False]),
-        ("3", pd.Categorical([" 3", "3.0", None])),
+        ("3", pd.Categorical([" 3", "3.5", None])),
+        ("True", ["TRUE", "FALSE"]),
+        ("3", ["3.00", "3."]),
+        ("2024-02-29", pd.to_datetime(["2024-02-29", "2024-03-01"])),
     ],
 )
-def test_categories_may_be_typed_as_numbers_or_booleans(level, cells):
+def test_a_level_is_recognised_however_it_is_typed_or_spelt(level, cells):
     model = stump(Categories(KIND, levels=frozenset({level})))
     found = assert_exports_agree(model, pd.DataFrame({"kind": cells}))
     assert found == ["yes"] + ["no"] * (len(cells) - 1)
