@@ -36,8 +36,9 @@ def paired(evidence: Evidence, metric: Metric, first: Answers, second: Answers) 
     labels = evidence.labels
     a, b = (score(metric, labels, x.probabilities, x.decisions) for x in (first, second))
     influences = [_influence(metric, labels, x) for x in (first, second)]
+    exposure = _exposure(metric, labels, first, second)
     margin, units = max(
-        (_margin(metric, labels, first.probabilities.shape[1], influences, unit), name)
+        (_margin(metric, labels, influences, exposure, unit), name)
         for unit, name in _units(evidence)
     )
     return Estimate(a - b, margin, f"paired delta method over {units}")
@@ -73,9 +74,13 @@ def _units(evidence: Evidence) -> Iterator[tuple[Integers, str]]:
 
 
 def _margin(
-    metric: Metric, labels: Integers, n_classes: int, influences: list[Floats], unit: Integers
+    metric: Metric,
+    labels: Integers,
+    influences: list[Floats],
+    exposure: tuple[int, float],
+    unit: Integers,
 ) -> float:
-    counts = np.bincount(labels, minlength=n_classes)
+    counts = np.bincount(labels)
     if unit.max() == 0 or (metric != "accuracy" and np.count_nonzero(counts) < 2):
         return 2.0  # Every gap from -1 to 1 is possible.
     weights = np.ones(len(labels)) if metric == "accuracy" else 1 / counts[labels]
@@ -88,7 +93,7 @@ def _margin(
 
     rarest = labels == labels[counts[labels].argmin()]
     clump = _clump(unit, [difference, *influences, rarest - rarest.mean()])
-    rows, stake = _exposure(metric, counts)
+    rows, stake = exposure
     unseen = stake * _UNSEEN * clump / (rows + _UNSEEN * clump)
     return float(np.hypot(stdtrit(freedom, _QUANTILE) * np.sqrt(variance), unseen))
 
@@ -99,13 +104,20 @@ def _clump(unit: Integers, deviations: list[Floats]) -> float:
     return max(1.0, max(effects, default=len(unit) / (unit.max() + 1)))
 
 
-def _exposure(metric: Metric, counts: Integers) -> tuple[int, float]:
+def _exposure(metric: Metric, labels: Integers, *models: Answers) -> tuple[int, float]:
     """Find the rows on which a disagreement counts most, and the score that they carry."""
+    counts = np.bincount(labels, minlength=models[0].probabilities.shape[1])
     present = counts[counts > 0]
     if metric == "accuracy":
-        return int(counts.sum()), 1.0
+        return len(labels), 1.0
     if metric == "f1" and len(counts) == 2:
-        return int(counts[1]), 1.0
+        # Missing a positive row costs (2 - F1) / (actual + predicted positives).
+        costs = (
+            (2 - score(metric, labels, model.probabilities, model.decisions))
+            / max(counts[1] + model.decisions.sum(), 1)
+            for model in models
+        )
+        return int(counts[1]), min(counts[1] * max(costs), 1.0)
     return int(present.min()), 1 / len(present)
 
 
