@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 
 import numpy as np
@@ -21,9 +22,9 @@ _DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS})(?:[T ]\d\d?:\d\d.*)?"
 
 def looks_like_dates(cells: pd.Series) -> bool:
     """Say whether nearly all of a text column's first values are written as dates."""
-    text = cells.dropna().head(1000).str.lower()
-    text = text[~text.isin(NO_NUMBER)]
-    return bool(len(text) and text.str.fullmatch(_DATE, case=False).mean() >= 0.9)
+    first = [cell.lower() for cell in cells.dropna().head(200).tolist()]
+    dated = [bool(re.fullmatch(_DATE, cell, re.I)) for cell in first if cell not in NO_NUMBER]
+    return sum(dated) > 0.9 * len(dated)
 
 
 def seconds(sheet: Sheet, name: str) -> Floats:

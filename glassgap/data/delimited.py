@@ -6,6 +6,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 
 import charset_normalizer
@@ -28,7 +29,7 @@ def read_delimited(content: bytes, wanted: Collection[str]) -> Sheet:
     if f'{separator} "' in text or f'" {separator}' in text:
         # Arrow takes a quote for a quote only when no space comes before it.
         text = re.sub(rf'(?<![^{separator}\n]) *("[^"]*(?:""[^"]*)*") *', r"\1", text)
-    head = _head(text, separator)
+    head = list(_head(text, separator))
     header = find_header(head, wanted, "line")
     names = _names(header, head[head.index(header) + 1 :])
     check_shape(0, len(names))
@@ -60,10 +61,11 @@ def read_delimited(content: bytes, wanted: Collection[str]) -> Sheet:
 def _decode(content: bytes) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
     # Tables are mostly digits and punctuation, which the default threshold takes for noise.
-    best = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100).best()
-    if best is None:
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100)
+    if not matches:
         raise InputError("The file is not UTF-8, UTF-16 or cp1252 text. Save it as CSV in UTF-8.")
-    text = str(best)
+    # Valid UTF-8 is never an accident, yet its ranking can prefer cp1252 for a lone euro sign.
+    text = str(min(matches, key=lambda match: encodings.index(match.encoding)))
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text if text.endswith("\n") else text + "\n"
@@ -83,16 +85,16 @@ def _rows(text: str, separator: str, start: int = 1, strict: bool = False) -> It
         ) from None
 
 
-def _head(text: str, separator: str) -> list[Row]:
-    return list(islice((row for row in _rows(text, separator) if row.filled), HEAD_ROWS))
+def _head(text: str, separator: str) -> Iterator[Row]:
+    return islice((row for row in _rows(text, separator) if row.filled), HEAD_ROWS)
 
 
 def _fit(text: str, separator: str, wanted: Collection[str]) -> tuple[float, ...]:
     """Score a separator: it should bring out the wanted names and give rows of one width."""
-    try:
-        head = _head(text, separator)
-    except InputError:
-        head = []
+    head: list[Row] = []
+    # The rows before a stray quote still tell the separator, and the quote is reported later.
+    with suppress(InputError):
+        head.extend(_head(text, separator))
     if not head:
         return ()
     mentions = max(row.mentions(wanted) for row in head)
@@ -138,4 +140,5 @@ def _ragged(row: Row, width: int, separator: str) -> str:
         if len(row.cells) < width
         else f"Put quotes around a value that holds {separator!r}, or name every column."
     )
-    return f"Line {row.number} has {len(row.cells)} fields, but the header has {width}. {fix}"
+    fields = f"{len(row.cells)} field{'s' if len(row.cells) > 1 else ''}"
+    return f"Line {row.number} has {fields}, but the header has {width}. {fix}"

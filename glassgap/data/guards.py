@@ -20,6 +20,9 @@ COUNTER = "an identifier (it numbers the rows)"
 _LEAK_ROWS = 20_000
 _ID_WORDS = {"id", "uuid", "guid", "identifier"}
 _ID_ENDINGS = {"number", "no", "nr", "num", "key", "index", "code", "ref", "#"}
+_DATE_WORDS = {"date", "datetime", "timestamp"}
+#: Spreadsheets count days from 1900; 20240131 and seconds since 1970 are larger still.
+_DAY_NUMBER_OF_1955 = 20_090
 _TEXT_WORDS = {"comment", "note", "remark", "description", "text"}
 _USUAL_CODES = {sign * (10.0**digits - 1) for sign in (-1, 1) for digits in range(1, 9)} - {9.0}
 
@@ -45,7 +48,9 @@ def reason_to_leave_out(name: str, reading: Reading) -> str:
             return FREE_TEXT
         if scattered:
             return "an identifier (most values occur once)"
-    elif (distinct % 1 != 0).any():
+    elif _DATE_WORDS & set(words) and distinct.min() >= _DAY_NUMBER_OF_1955:
+        return "a date, written as a number"
+    elif (distinct.to_numpy() % 1).any():
         return ""
     if _ID_WORDS & {words[0], words[-1]} and (unique or count > MANY):
         return "an identifier" if unique else "an identifier that repeats (consider --group)"

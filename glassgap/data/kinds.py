@@ -70,7 +70,11 @@ def read_column(
         return Reading("category", levels(cells))
     if written and numbers.stray.any() and (kept or not _are_mistakes(cells, numbers)):
         return Reading("category", levels(cells), "numbers and words, so read as categories")
-    if written and not (numbers.values % 1 > 0).any() and cells.str.fullmatch(_CODE).any():
+    if (
+        written
+        and not (np.floor(numbers.values) < numbers.values).any()
+        and cells.str.fullmatch(_CODE).any()
+    ):
         return Reading("category", levels(cells), "codes with leading zeros or over 15 digits")
     if not unused:
         as_levels = ", or read it as categories with --keep" if written else ""

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glassgap.data.sheet import Sheet
 from glassgap.errors import InputError
@@ -20,7 +21,7 @@ _WRITTEN = {
     for mark, other in (".,", ",.")
 }
 _UNITS = "%$€£¥"
-_USUAL_BLANKS = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper)]
+_USUAL_BLANKS = pa.array([case(word) for word in NO_NUMBER for case in (str.lower, str.upper)])
 _PROBE_ROWS = 200
 
 
@@ -62,7 +63,8 @@ class NumberReader:
             return Numbers.plain(cells.to_numpy(dtype=float, na_value=np.nan))
         cells = cells.astype("str")
         if self._mark == "." or (self._mark is None and self._sheet.separator != ";"):
-            bare = pa.array(cells.mask(cells.isin(_USUAL_BLANKS)))
+            text = pa.array(cells)
+            bare = pc.if_else(pc.is_in(text, _USUAL_BLANKS), None, text)
             try:
                 # Arrow is slow to fail, so a few cells go first.
                 bare[:_PROBE_ROWS].cast(pa.float64())

@@ -10,6 +10,8 @@ from difflib import get_close_matches
 from functools import cached_property
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from glassgap.errors import InputError
 from glassgap.readable.cells import Mask
@@ -114,6 +116,7 @@ class Sheet:
 def _tidy(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iuf":
         return column
-    text = column.astype("str").str.strip()
-    text = text.mask(text == "")
+    trimmed = pc.utf8_trim_whitespace(pa.array(column.astype("str")))
+    blanked = pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+    text = pd.Series(pd.array(blanked, dtype="str"))
     return text.astype("category") if column.dtype == "category" else text

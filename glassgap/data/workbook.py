@@ -24,7 +24,7 @@ def read_workbook(path: Path, wanted: Collection[str]) -> Sheet:
     _check_size(path)
     with CalamineWorkbook.from_path(path) as workbook:
         tabs = {
-            tab.name: workbook.get_sheet_by_name(tab.name).to_python(skip_empty_area=False)
+            tab.name: _grid(workbook, tab.name)
             for tab in workbook.sheets_metadata
             if tab.typ == SheetTypeEnum.WorkSheet
         }
@@ -49,6 +49,10 @@ def _check_size(path: Path) -> None:
             if extent:
                 columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(extent[1])))
                 check_limit("cells", columns * int(extent[2]))
+
+
+def _grid(workbook: CalamineWorkbook, tab: str) -> list[list[Any]]:
+    return workbook.get_sheet_by_name(tab, load_merged_cells=False).to_python(skip_empty_area=False)
 
 
 def _head(grid: list[list[Any]]) -> list[Row]:
