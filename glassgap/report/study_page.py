@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 
 FORMAT_VERSION = 1
+#: A browser would break a line inside "p = 1e-05".
+_P_VALUE = re.compile(r"(\bp = \S+)")
 _QUESTIONS = (
     cost_of_comprehensibility,
     cost_of_explainability,
@@ -85,6 +88,7 @@ def write_study_report(
             name: base64.b64encode(svg.read_bytes()).decode() for name, svg in drawings.items()
         },
         columns=_columns,
+        pieces=_P_VALUE.split,
     )
     (out / "report.html").write_text(page, encoding="utf-8")
     return out / "report.html"
