@@ -119,7 +119,7 @@ def test_a_thin_study_gets_plain_statements(build, statement, tmp_path):
 
 
 def run_script(name, load_study, monkeypatch, *arguments):
-    monkeypatch.setattr("glassgap.tracking.load_study", load_study, raising=False)
+    monkeypatch.setattr("glassgap.tracking.load_study", load_study)
     main = runpy.run_path(str(Path(__file__).parents[2] / "analysis" / f"{name}.py"))["main"]
     return CliRunner().invoke(main, arguments, catch_exceptions=False)
 
