@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from glassgap.metrics import GAPS, relative_gap
 from glassgap.options import Metric
 from glassgap.readable import Label, Model, from_json
 from glassgap.readable.cells import Floats, Integers
@@ -188,6 +189,26 @@ class Findings:
     def winner(self, role: Role | None) -> Record | None:
         entry = self.winners.get(role) if role else None
         return next((record for record in self.records if record.entry == entry), None)
+
+    @property
+    def failures(self) -> list[Record]:
+        return [record for record in self.records if record.status == "FAILED"]
+
+    @property
+    def test_scores(self) -> dict[Role, float]:
+        """Each winner's score on the test rows, under the study's metric."""
+        winners = (record for role in self.winners if (record := self.winner(role)))
+        return {record.role: record.metrics[f"test_{self.metric}"] for record in winners}
+
+    @property
+    def gaps(self) -> dict[str, tuple[float, float]]:
+        """Each gap whose winners exist, as a difference and relative to the better score."""
+        scores: dict[Any, float] = self.test_scores
+        return {
+            name: (scores[a] - scores[b], float(relative_gap(scores[a], scores[b])))
+            for name, (a, b) in GAPS.items()
+            if a in scores and b in scores
+        }
 
 
 @dataclass(frozen=True, eq=False)

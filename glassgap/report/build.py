@@ -1,0 +1,75 @@
+"""Write a stored study's report: the validator's page for one dataset, the analysis for several."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from urllib.parse import quote
+
+from glassgap.records import SMALL_ROLES, Findings, StudyResults
+from glassgap.report.validator import headline, validator_page
+from glassgap.spreadsheet import write_csv
+from glassgap.stats.view import View
+from glassgap.tracking.query import load_all_findings, load_study
+
+FORMAT_VERSION = 1
+
+
+def write_report(
+    out: Path,
+    study: str | None = None,
+    experiment: str | None = None,
+    view: View | None = None,
+    *,
+    dataset_pages: bool = True,
+) -> Path:
+    """Write ``report.html``, ``summary.json``, figures and tables; return the page's path."""
+    results = load_study(study, experiment)
+    datasets = load_all_findings(results.study, experiment) if dataset_pages else []
+    (out / "tables").mkdir(parents=True, exist_ok=True)
+    write_csv(results.runs, out / "tables" / "runs.csv")
+    if len(datasets) == 1 == len(results.planned):
+        return write_dataset_report(datasets[0], out)
+    for findings in datasets:
+        page = out / "datasets" / f"{quote(findings.dataset, safe=' +')}.html"
+        page.parent.mkdir(exist_ok=True)
+        page.write_text(validator_page(findings), encoding="utf-8")
+    return _several_datasets(results, out, view or View())
+
+
+def write_dataset_report(findings: Findings, out: Path) -> Path:
+    """Write one dataset's page for the validator, its summary and its two small models."""
+    out.mkdir(parents=True, exist_ok=True)
+    summary = {
+        "format_version": FORMAT_VERSION,
+        **{
+            name: getattr(findings, name)
+            for name in ("study", "dataset", "seed", "metric", "tolerance")
+        },
+        "findings": headline(findings),
+        "winners": findings.winners,
+        "preferred": findings.preferred,
+        "test_scores": findings.test_scores,
+        "gaps": {name: {"difference": d, "relative": r} for name, (d, r) in findings.gaps.items()},
+        **asdict(findings.assessment),
+        "validation_by_size": findings.curve,
+    }
+    (out / "summary.json").write_text(json.dumps(summary, indent=1, allow_nan=False))
+    for role in SMALL_ROLES:
+        if (record := findings.winner(role)) and record.readable:
+            (out / f"{role}.json").write_text(record.readable)
+    (out / "report.html").write_text(validator_page(findings), encoding="utf-8")
+    return out / "report.html"
+
+
+def _several_datasets(results: StudyResults, out: Path, view: View) -> Path:
+    # Plotting and statsmodels take seconds to import, and one dataset's page needs neither.
+    from glassgap.report.study_page import write_study_report
+
+    extra = []
+    if results.runs["model"].eq("loe").any():
+        from glassgap.report.league import league_section
+
+        extra.append(league_section(results))
+    return write_study_report(results, out, view, extra)

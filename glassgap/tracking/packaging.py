@@ -1,0 +1,54 @@
+"""A readable model as an MLflow model: JSON and the code that reads it, with no pickle."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+import tempfile
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import mlflow
+from mlflow.models import ModelSignature
+from mlflow.types.schema import AnyType, ColSpec, Schema
+
+from glassgap import readable
+from glassgap.readable import Model, to_json
+from glassgap.readable.serving import MODEL_FILE
+
+_LABEL_TYPES = {str: "string", bool: "boolean", int: "long", float: "double"}
+
+
+def save_model(model: Model, columns: Sequence[str], folder: Path) -> None:
+    """Write a model that serves without glassgap. ``columns`` are those of the training table."""
+    sources = sorted(Path(readable.__file__).parent.glob("*.py"))
+    # Named after its content, so that it shadows neither glassgap nor another model's copy.
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
+    used = {column.name for column in model.columns}
+    # MLflow would refuse whole numbers for a "double" and nulls for a "long", although one raw
+    # column holds either from day to day. So the signature names columns and the model checks them.
+    inputs = [ColSpec(AnyType(), name, required=name in used) for name in columns]
+    outputs = [
+        ColSpec(_LABEL_TYPES[type(model.classes[0])], "prediction"),
+        ColSpec("double", "probability"),
+        ColSpec("string", "reason"),
+    ]
+    # MLflow asks for an input example, but that would be a row of the user's table.
+    warnings.filterwarnings("ignore", ".*An input example was not provided")
+    with tempfile.TemporaryDirectory() as scratch:
+        package = Path(scratch, f"glassgap_readable_{digest}")
+        package.mkdir()
+        for source in sources:
+            shutil.copy(source, package)
+        data = Path(scratch, MODEL_FILE)
+        data.write_text(to_json(model), encoding="utf-8")
+        mlflow.pyfunc.save_model(
+            str(folder),
+            loader_module=f"{package.name}.serving",
+            data_path=str(data),
+            code_paths=[str(package)],
+            signature=ModelSignature(Schema(inputs), Schema(outputs)),
+            pip_requirements=[f"{name}=={version(name)}" for name in ("mlflow", "numpy", "pandas")],
+        )
