@@ -38,7 +38,8 @@ def fit_slope(totals: Floats, labels: Integers, weights: Floats) -> tuple[float,
     n_classes = max(outputs, 2)
     doubt = (1 / (np.bincount(labels, weights, n_classes) + 2))[labels, None]
     targets = np.where(np.arange(n_classes) == labels[:, None], 1 - doubt, doubt / (n_classes - 1))
-    centre = np.average(totals, axis=0, weights=weights)
+    # Equal totals must centre to exactly zero, or their rounding error is taken for the spread.
+    centre = totals[0] + np.average(totals - totals[0], axis=0, weights=weights)
     spread = float(np.abs(totals - centre).mean()) or 1.0
     x = (totals - centre) / spread
 

@@ -92,6 +92,13 @@ def test_fit_slope_finds_the_optimum_of_the_softened_likelihood(n_classes, signa
     np.testing.assert_allclose([slope, *relative], minimize(loss, np.zeros(n_classes)).x, atol=2e-3)
 
 
+def test_equal_totals_get_no_slope():
+    # The rounding error of their mean was once scaled up into a slope of about 1e16.
+    labels = (np.arange(333) % 5 == 0).astype(int)
+    slope, intercept = fit_slope(np.full((333, 1), 0.1), labels, np.linspace(0.5, 1.5, 333))
+    assert (slope, intercept[0]) == (0, pytest.approx(np.log(1 / 4), abs=0.05))
+
+
 def test_blanks_and_codes_are_worded_and_scored_apart_from_amounts():
     blank = Interval(AGE, True, low=1, high=0)
     rules = (Rule((blank,), (2, 3)), Rule((Interval(AGE, high=30),), (1, 1)))
