@@ -161,12 +161,12 @@ def all_hold(conditions: Iterable[Condition], cells: Cells) -> Mask:
     return mask
 
 
-def conjunction(conditions: Iterable[Condition]) -> str:
+def conjunction(conditions: Iterable[Condition], joint: str = " and ") -> str:
     """Print a rule, with brackets wherever an "or" could be misread beside an "and"."""
     parts = [str(condition) for condition in conditions]
     if len(parts) > 1:
         parts = [f"({part})" if " or " in part else part for part in parts]
-    return " and ".join(parts)
+    return joint.join(parts)
 
 
 def code_names(column: Column) -> dict[float, str]:

@@ -113,4 +113,21 @@ def _warnings(findings: Findings) -> list[str]:
             f"test {_metric(findings)} of {findings.assessment.constant_score:.3f}. "
             "A small gap does not make such a model useful."
         )
-    return warnings
+    return warnings + _stronger_rival(findings)
+
+
+def _stronger_rival(findings: Findings) -> list[str]:
+    """Warn of a model outside the contest that shows the black box to be a low bar."""
+    black_box = findings.winner("black_box")
+    others = [r for r in findings.records if r.role == "other" and r.status == "FINISHED"]
+    if black_box is None or not others:
+        return []
+    rival = max(others, key=lambda record: record.metrics["cv_score"])
+    theirs, ours = rival.metrics["cv_score"], black_box.metrics["cv_score"]
+    if theirs - ours <= findings.tolerance:
+        return []
+    return [
+        f"The gaps may understate the cost: {printable(rival.entry)}, which is outside the "
+        f"contest, has a validation {_metric(findings)} of {theirs:.3f} against the black box's "
+        f"{ours:.3f}."
+    ]

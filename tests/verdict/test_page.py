@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from glassgap.records import Assessment, ColumnAccount, Verdict
+from glassgap.records import Assessment, ColumnAccount, Record, Verdict
 from glassgap.report.validator import headline, validator_page
 from tests.verdict.findings import build
 
@@ -60,6 +60,14 @@ def test_suspects_and_useless_models_are_named(findings):
     assert '"paid\\nlate"' in suspect and "--drop" in suspect
     assert constant.startswith("No model beats a constant guess")
     assert suspect in text_of(findings) and constant in text_of(findings)
+
+
+@pytest.mark.parametrize(("lead", "warned"), [(0.01, False), (0.05, True)])
+def test_a_model_that_outscores_the_black_box_is_named(findings, lead, warned):
+    score = findings.winner("black_box").metrics["cv_score"] + lead
+    rival = Record("big_logistic", "logistic", "other", metrics={"cv_score": score})
+    sentences = headline(replace(findings, records=(*findings.records, rival)))
+    assert ("understate the cost: big_logistic" in sentences[-1]) == warned
 
 
 def test_the_page_holds_what_a_validator_asks_for(findings):
