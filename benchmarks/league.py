@@ -70,6 +70,7 @@ def main(seeds: str, datasets: str, baseline: Path | None) -> None:
         raise click.ClickException(str(error)) from error
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "No rule for the class")
+        list(measure(min(sources, key=lambda s: s.cells), 0))  # A first fit also pays for imports.
         runs = pd.DataFrame(row for s in sources for seed in numbers for row in measure(s, seed))
     means = runs.groupby(["dataset", "model"]).mean().unstack()
     accuracy, seconds = (means[measured][list(MODELS)] for measured in ("accuracy", "seconds"))

@@ -1,0 +1,72 @@
+"""Run a command as a user would, and measure it together with the processes that it starts."""
+
+from __future__ import annotations
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import pandas as pd
+import psutil
+
+ROOT = Path(__file__).parents[1]
+GLASSGAP = (sys.executable, "-m", "glassgap")
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds, the peak resident gigabytes of all processes together, and what was printed."""
+
+    wall: float
+    cpu: float
+    memory: float
+    output: str
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """Give a command this checkout, and a tracking store of its own in ``folder``."""
+    return os.environ | {
+        "PYTHONPATH": str(ROOT),
+        "MLFLOW_TRACKING_URI": f"sqlite:///{folder / 'mlflow.db'}",
+        "MLFLOW_DISABLE_TELEMETRY": "true",
+    }
+
+
+def measure(folder: Path, *command: object) -> Cost:
+    """Run a command in ``folder``, and stop the benchmark if it fails."""
+    cpu, started, peak = _children_cpu(), time.perf_counter(), 0
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        process = psutil.Popen(
+            list(map(str, command)),
+            cwd=folder,
+            env=environment(folder),
+            stdout=output,
+            stderr=errors,
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error, subprocess.TimeoutExpired):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+                process.wait(0.25)
+        wall = time.perf_counter() - started
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise click.ClickException(f"{command} failed:\n{output.read()}{errors.read()}")
+        return Cost(wall, _children_cpu() - cpu, peak / 1e9, output.read())
+
+
+def show(title: str, table: pd.DataFrame | pd.Series, digits: int = 3) -> None:
+    click.echo(f"{title}\n{table.round(digits).to_string()}\n")
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
