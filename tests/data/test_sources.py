@@ -111,6 +111,11 @@ def test_a_set_is_used_as_published(answers, positive, label_one, expected):
     assert (leak.note, leak.used, leak.suspect) == ("a known leak", True, False)
 
 
+def test_a_list_of_names_longer_than_any_file_name_gets_its_message():
+    with pytest.raises(InputError, match="named 'wdbcc'"):
+        resolve(",".join(["demo"] * 100 + ["wdbcc"]), TableOptions())
+
+
 def test_demo_and_files_need_no_download(tmp_path):
     demo = resolve("demo", TableOptions())[0].load()
     assert (demo.features.shape, demo.account.positive) == ((569, 30), "malignant")

@@ -114,7 +114,7 @@ def build(
         ),
         winners={record.role: record.entry for record in records},
         preferred="white_box",
-        assessment=assess(Evidence(labels[test], answers), "f1", 0.02, suspects=False, seed=0),
+        assessment=assess(Evidence(labels[test], answers), "f1", 0.02, suspects=False),
         curve={size: 0.7 - 0.2 / size for size in range(1, 16)},
         properties={},
         versions={"glassgap": "0.1.0", "scikit-learn": "1.9.0"},

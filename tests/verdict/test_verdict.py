@@ -22,7 +22,7 @@ def noisy(labels, signal, seed, n_classes=2):
 
 def judge(labels, black_box, white_box, metric="f1", suspects=False, **split):
     evidence = Evidence(labels, {"black_box": black_box, "white_box": white_box}, **split)
-    return assess(evidence, metric, 0.02, suspects=suspects, seed=0)
+    return assess(evidence, metric, 0.02, suspects=suspects)
 
 
 @pytest.mark.parametrize("scenario", [SCENARIOS[0], SCENARIOS[6], SCENARIOS[12], SCENARIOS[-2]])
@@ -110,7 +110,7 @@ def test_noise_does_not_beat_a_constant_guess(metric, constant):
 def test_without_a_black_box_there_are_diagnostics_but_no_verdicts():
     labels = np.arange(90) % 3
     answers = noisy(labels, 1, 0, 3)
-    found = assess(Evidence(labels, {"surrogate": answers}), "f1", 0.02, suspects=False, seed=0)
+    found = assess(Evidence(labels, {"surrogate": answers}), "f1", 0.02, suspects=False)
     diagnostics = found.diagnostics["surrogate"]
     assert not found.verdicts
     assert diagnostics.confusion == confusion_matrix(labels, answers.decisions).tolist()

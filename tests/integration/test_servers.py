@@ -1,0 +1,195 @@
+"""A real `mlflow server` on PostgreSQL with proxied artifacts, and a really served model."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import psycopg2
+import pytest
+import requests
+from playwright.sync_api import sync_playwright
+
+from glassgap import load_model
+from glassgap.tracking import load_study
+from tests.support import (
+    QUIET,
+    answers,
+    background,
+    command,
+    environment,
+    free_port,
+    glassgap,
+    until,
+)
+from tests.tables import loans
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    found = [
+        *Path("/usr/lib/postgresql").glob("*/bin/initdb"),
+        *filter(None, [shutil.which("initdb")]),
+    ]
+    assert found, "These tests need PostgreSQL's initdb and postgres; .ci/run installs them."
+    programs, port = Path(found[0]).parent, free_port()
+    user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        as_user = {"user": user, "cwd": folder, **QUIET}
+        subprocess.run(
+            [programs / "initdb", "-D", folder, "-U", "glassgap", "-N", "-E", "UTF8"],
+            check=True,
+            **as_user,
+        )
+        server = [
+            programs / "postgres",
+            "-D",
+            folder,
+            "-h",
+            "127.0.0.1",
+            "-p",
+            str(port),
+            "-k",
+            folder,
+            "-F",
+        ]
+        uri = f"postgresql://glassgap@127.0.0.1:{port}/postgres"
+
+        def ready():
+            try:
+                psycopg2.connect(uri).close()
+            except psycopg2.OperationalError:
+                return False
+            return True
+
+        with background(server, **as_user) as process:
+            until(ready)
+            yield uri.replace("postgresql", "postgresql+psycopg2")
+            process.send_signal(2)
+            process.wait(30)
+
+
+@contextmanager
+def mlflow_server(database, port, artifacts):
+    arguments = [
+        "mlflow",
+        "server",
+        "--backend-store-uri",
+        database,
+        "--artifacts-destination",
+        artifacts,
+    ]
+    arguments += ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    with background(
+        arguments, env=environment(MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false"), **QUIET
+    ):
+        until(lambda: answers(f"http://127.0.0.1:{port}/health"))
+        yield
+
+
+def test_a_study_over_http_outlasts_an_outage_and_shows_in_the_ui(
+    job, postgres, workdir, monkeypatch
+):
+    port, artifacts = free_port(), workdir / "artifacts"
+    url = f"http://127.0.0.1:{port}"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
+    assert "failed" in glassgap("results", status=2).stderr
+
+    # The first outage outlasts the study's patience, so the study ends with its results in hand.
+    impatient = {
+        "env": environment(GLASSGAP_STORE_PATIENCE="1"),
+        "stderr": subprocess.PIPE,
+        "text": True,
+    }
+    with mlflow_server(postgres, port, artifacts):
+        study = subprocess.Popen(command(*job.arguments), **impatient)
+        until(job.fits)
+    assert "Finished models are kept" in study.communicate(timeout=200)[1]
+    assert study.returncode == 2
+    fits = job.fits()
+    assert len(fits) == 24
+
+    with mlflow_server(postgres, port, artifacts):
+        glassgap(*job.arguments)
+        job.assert_whole()
+        assert len(job.fits()) - len(fits) <= 6
+        assert list(artifacts.rglob("MLmodel")) and not (workdir / "mlruns").exists()
+        uri = glassgap("register", "loans", "--name", "risk").stdout.strip()
+        surrogate = load_study().runs.query("role == 'surrogate'").iloc[0]
+        assert load_model(uri).size == surrogate["size"]
+        assert_the_ui_shows(url, load_study().datasets["run_id"][0])
+
+        # The second outage is waited out.
+        job.trace.unlink()
+        patient = subprocess.Popen(command(*job.arguments, "--seed", 1), env=environment(), **QUIET)
+        until(job.fits)
+    until(lambda: len(job.fits()) >= 24)
+    with mlflow_server(postgres, port, artifacts):
+        assert patient.wait(200) == 0
+        assert len(job.fits()) == 24
+        assert list(load_study().runs.query("seed == 1")["status"]) == ["FINISHED"] * 8
+
+
+def assert_the_ui_shows(url, run_id):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.route(lambda address: not address.startswith(url), lambda route: route.abort())
+        page.goto(f"{url}/#/experiments/1/runs/{run_id}")
+        page.get_by_text("cost of comprehensibility").first.wait_for(timeout=90_000)
+        page.goto(f"{url}/#/experiments/1/runs/{run_id}/artifacts/report.html")
+        assert "tolerance" in page.frame_locator("iframe").locator("body").inner_text(
+            timeout=90_000
+        )
+
+
+def test_the_served_model_answers_json_and_csv_without_glassgap(job, workdir):
+    glassgap(*job.arguments)
+    uri = glassgap("register", "loans", "--name", "risk", "--role", "white_box").stdout.strip()
+    rows = loans(40, seed=1).drop(columns="default").replace({"job": {"None": "astronaut"}})
+    rows.loc[0] = None
+    rows.loc[0, "owner"] = "yes"
+    expected = load_model(uri).predict(rows)
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    (workdir / "shadow").mkdir()
+    (workdir / "shadow" / "glassgap.py").write_text(
+        "raise ImportError('glassgap is not installed')"
+    )
+    env = environment(
+        PYTHONPATH=str(workdir / "shadow"), MLFLOW_ALLOW_PICKLE_DESERIALIZATION="false"
+    )
+    serve = [
+        "mlflow",
+        "models",
+        "serve",
+        "-m",
+        uri,
+        "--env-manager",
+        "local",
+        "-h",
+        "127.0.0.1",
+        "-p",
+        str(port),
+    ]
+    with background(serve, env=env, **QUIET):
+        until(lambda: answers(f"{url}/ping"))
+        for part in (rows, rows[:1]):
+            for request in (
+                {"json": {"dataframe_records": json.loads(part.to_json(orient="records"))}},
+                {
+                    "json": {
+                        "dataframe_split": json.loads(part.to_json(orient="split", index=False))
+                    }
+                },
+                {"data": part.to_csv(index=False), "headers": {"Content-Type": "text/csv"}},
+            ):
+                reply = requests.post(f"{url}/invocations", timeout=30, **request)
+                assert reply.ok, reply.text
+                served = pd.DataFrame(reply.json()["predictions"])
+                pd.testing.assert_frame_equal(served, expected[: len(part)], check_dtype=False)

@@ -1,0 +1,71 @@
+import pytest
+
+from glassgap.errors import InputError
+from glassgap.options import TableOptions
+from glassgap.study.definition import Study
+from tests.support import ROOT, TINY, contest, write_recipe
+from tests.tables import loans
+
+KNN = {
+    "estimator": "sklearn.neighbors.KNeighborsClassifier",
+    "search": {"n_neighbors": {"low": 1, "high": 25, "integer": True}},
+}
+
+
+def test_every_built_in_search_space_is_used_by_a_recipe_that_loads():
+    studies = [Study.load(path.stem) for path in (ROOT / "pipelines").glob("*.yaml")]
+    used = {name for study in studies for name in study.spaces}
+    assert used == {path.stem for path in (ROOT / "search_spaces").glob("*.yaml")}
+
+
+@pytest.mark.parametrize("space", [KNN, {"estimator": "sklearn.svm.LinearSVC"}])
+def test_any_classifier_joins_with_one_file_and_one_line(tmp_path, space):
+    entries = [{"model": "mine", "role": "black_box", "trials": 6}, TINY[-1]]
+    mine, surrogate = contest(loans(200), write_recipe(tmp_path, entries, {"mine": space})).records
+    assert len(mine.trials) == (6 if space is KNN else 1)
+    assert mine.metrics["test_roc_auc"] > 0.8 and surrogate.teacher == "mine"
+
+
+def test_a_studys_id_follows_its_recipe_spaces_and_options(tmp_path):
+    def study(entries=({"model": "knn", "role": "black_box"},), space=KNN, **options):
+        return Study.load(write_recipe(tmp_path, list(entries), {"knn": space}), **options).id
+
+    changed = [
+        study([{"model": "knn", "role": "black_box", "trials": 3}]),
+        study(space=KNN | {"fixed": {"p": 1}}),
+        study(metric="accuracy"),
+        study(max_size=5),
+        study(table=TableOptions(drop=("age",))),
+    ]
+    assert study() == study()
+    assert len({study(), *changed}) == 6
+
+
+@pytest.mark.parametrize(
+    ("entry", "space", "cause"),
+    [
+        ({"model": "svn"}, KNN, "Did you mean svm"),
+        ({"role": "blackbox"}, KNN, "entries.0.role"),
+        ({"trails": 3}, KNN, "entries.0.trails"),
+        ({"variant": "paper"}, KNN, "no variant 'paper'"),
+        ({"role": "white_box"}, KNN, "does not end as a tree"),
+        ({"role": "surrogate"}, KNN, "need an entry with the role black_box"),
+        ({}, KNN | {"estimator": "sklearn.neighbours.KNN"}, "Cannot make knn"),
+        ({}, KNN | {"fixed": {"neighbours": 3}}, "neighbours"),
+        ({}, KNN | {"fixed": {"inputs": "unit"}}, "inputs is one of"),
+        ({}, KNN | {"first": [{"n_neighbors": 99}]}, "outside `search`"),
+        ({}, KNN | {"search": {"p": {"low": 2, "high": 1}}}, "low must not exceed high"),
+        ({}, KNN | {"format_version": 2}, "format_version"),
+        ({}, {"estimator": "sklearn.linear_model.Ridge"}, "not a scikit-learn classifier"),
+        ({}, {"estimator": "os.getcwd"}, "not a scikit-learn classifier"),
+    ],
+)
+def test_a_mistake_is_named_on_load(tmp_path, entry, space, cause):
+    path = write_recipe(tmp_path, [{"model": "knn", "role": "black_box"} | entry], {"knn": space})
+    with pytest.raises(InputError, match=cause):
+        Study.load(path)
+
+
+def test_repeats_are_refused_with_time():
+    with pytest.raises(InputError, match="--repeats cannot be used with --time"):
+        Study.load("quick", repeats=2, table=TableOptions(time="month"))
