@@ -24,7 +24,7 @@ from glassgap.tracking import register
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """The result of :func:`compare`. A notebook shows the validator's page; ``print``, a summary."""
+    """The result of :func:`compare`. It displays as the validator's page and prints a summary."""
 
     findings: Findings
     experiment: str

@@ -139,11 +139,7 @@ class _Job:
                 winners=contest.winners(),
                 preferred=preferred.role if preferred else None,
                 assessment=assess(
-                    contest.evidence(),
-                    study.metric,
-                    study.tolerance,
-                    suspects=_suspect(table),
-                    seed=seed,
+                    contest.evidence(), study.metric, study.tolerance, suspects=_suspect(table)
                 ),
                 curve=self._extra(curve, f"{table.name} / size curve"),
                 properties=self._extra(properties, f"{table.name} / dataset properties"),

@@ -1,6 +1,6 @@
 format_version: 1
 estimator: glassgap.learners.network.NetworkClassifier
-fixed: {max_epochs: 120, max_steps: 600}
+fixed: {max_epochs: 100, max_steps: 500}
 search:
   hidden: {low: 10, high: 256, log: true, integer: true}
   alpha: {low: 0.00001, high: 10, log: true}

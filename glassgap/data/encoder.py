@@ -138,13 +138,11 @@ class Encoder:
     def _views(self) -> tuple[tuple[Feature, ...], tuple[Feature, ...]]:
         dense: list[Feature] = []
         ordered: list[Feature] = []
-        blanks = np.isnan(self._cells.values)
-        for column, some, every in zip(
-            self._cells.columns, blanks.any(axis=0), blanks.all(axis=0), strict=True
-        ):
-            if not every:
+        blanks = np.isnan(self._cells.values).sum(axis=0)
+        for column, count in zip(self._cells.columns, blanks, strict=True):
+            if count < len(self._cells):
                 views = self._number if column.kind == "number" else self._category
-                for_sums, for_tests = views(replace(column, blanks=bool(some)))
+                for_sums, for_tests = views(replace(column, blanks=bool(count)))
                 dense += for_sums
                 ordered += for_tests
         return tuple(dense), tuple(ordered)
@@ -159,7 +157,9 @@ class Encoder:
         if len(seen) < 2:
             return flags, flags
         below = np.bincount(positions, self._weights[ordinary]).cumsum()
-        median = float(seen[np.searchsorted(below, below[-1] / 2)])
+        low, middle, high = seen[np.searchsorted(below, below[-1] * np.array([0.48, 0.5, 0.52]))]
+        # A scorecard prints the median, so a short number next to it stands in.
+        median = shortest_between(low, np.nextafter(high, inf), near=middle)
 
         def filled(value: float) -> Feature:
             return Feature(column, value, dict.fromkeys(none, value), seen=seen)
@@ -176,7 +176,7 @@ class Encoder:
         np.add.at(counts, (positions, self._labels), self._weights)
         rows = counts[:-1].sum(axis=1)
         kept = [int(i) for i in np.argsort(-rows, kind="stable")[:MAX_LEVELS] if rows[i]]
-        pooled = len(kept) < np.count_nonzero(rows)
+        pooled = len(kept) < int(np.count_nonzero(rows))
         none = {names[i]: 0.0 for i in kept}
         flags = [Feature(column, 1.0, none, 0.0, pooled=pooled)] if column.blanks else []
         # Of two levels and no blanks, the commoner one's flag would only mirror the other's.

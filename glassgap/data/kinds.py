@@ -11,19 +11,13 @@ import pandas as pd
 from glassgap.data.dates import looks_like_dates
 from glassgap.data.numerals import NumberReader, Numbers
 from glassgap.data.sheet import Sheet
-from glassgap.readable.cells import level_name
+from glassgap.readable.cells import RESPELLINGS, level_name
 
 #: With more distinct numbers than this, a word among them is a mistake and not one more level.
 FEW_NUMBERS = 10
 
 #: Digits that a float would not give back: leading zeros, or more than it holds.
 _CODE = r"0\d+|\d{16,}"
-_RESPELLINGS = {
-    r"(?i)^true$": "True",
-    r"(?i)^false$": "False",
-    r"^(-?(?:0|[1-9]\d*))\.0+$": r"\1",
-    r"^(\d{4}-\d\d-\d\d) 00:00:00$": r"\1",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +36,7 @@ def levels(cells: pd.Series) -> pd.Series:
     """
     positions, distinct = pd.factorize(cells)
     names = (distinct.map(level_name) if cells.dtype.kind == "f" else distinct).astype("str")
-    for pattern, spelling in _RESPELLINGS.items():
+    for pattern, spelling in RESPELLINGS.items():
         names = names.str.replace(pattern, spelling, regex=True)
     return pd.Series(names.array.take(positions, allow_fill=True), index=cells.index)
 

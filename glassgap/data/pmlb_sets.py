@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import csv
 import hashlib
-import logging
 import os
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -24,8 +24,6 @@ BASE_URL = f"https://github.com/EpistasisLab/pmlb/raw/{COMMIT}/datasets"
 TIMEOUT = (5.0, 30.0)
 RETRIES = 3
 BACKOFF_SECONDS = 0.5
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def ensure_cached(names: Iterable[str]) -> None:
                 if _is_intact(path.read_bytes(), listing):
                     continue
                 problem = f"{path} is truncated or corrupt (its SHA-256 is wrong)"
-            _log.info("%s; downloading it.", problem)
+            print(f"{problem}; downloading it.", file=sys.stderr)
             _store(_download(listing, problem), path)
         except OSError as error:
             raise InputError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -37,7 +37,7 @@ class Sample:
     classes: tuple[Label, ...]
     encoder: Encoder
     oracle: Callable[[Cells], Integers] | None = None
-    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(
@@ -58,7 +58,7 @@ class Sample:
         cells = self.cells.take(rows)
         return replace(self, cells=cells, labels=self.labels[rows], weights=self.weights[rows])
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared(self, key: object, compute: Callable[[], T]) -> T:
         """Compute something once for all the trials and models that use this sample."""
         if key not in self._shared:
             self._shared[key] = compute()
@@ -71,7 +71,7 @@ class Sample:
         table = np.ascontiguousarray(np.column_stack([self.cells.values[rows], self.labels[rows]]))
         keys = table.view(np.dtype((np.void, table.shape[1] * table.itemsize))).ravel()
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-        return replace(self.take(rows[first]), weights=np.bincount(group, self.weights[rows]))
+        return replace(self.take(rows[first]), weights=totals(group, self.weights[rows]))
 
     @cached_property
     def dense(self) -> Floats:
@@ -103,6 +103,11 @@ class Ranks:
         """Return the threshold on the values that splits them as ``ranks <= rank`` does."""
         below, above = self.values[feature][int(rank) : int(rank) + 2]
         return float(midpoint(below, above))
+
+
+def totals(groups: NDArray[np.integer], weights: Floats, length: int = 0) -> Floats:
+    """Sum the weights within each group."""
+    return np.asarray(np.bincount(groups, weights, length), dtype=float)
 
 
 def midpoint(below: Any, above: Any) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -42,7 +43,8 @@ def resolve(dataset: str, options: TableOptions, *, label_one: bool = False) -> 
     names = list(dict.fromkeys(filter(None, map(str.strip, dataset.split(",")))))
     unknown = [name for name in names if name not in {"demo", "all", *manifest()}]
     path = Path(dataset).expanduser()
-    if path.is_file() and (unknown or options.target is not None):
+    # Path.is_file would raise on a list of names that is too long to be a file's name.
+    if (unknown or options.target is not None) and os.path.isfile(path):  # noqa: PTH113
         from glassgap.data.files import load_file
 
         table = load_file(path, options, label_one=label_one)
@@ -71,7 +73,7 @@ def resolve(dataset: str, options: TableOptions, *, label_one: bool = False) -> 
 def _not_found(dataset: str, unknown: list[str]) -> str:
     if not unknown:
         return "No dataset was named. Give demo, all, PMLB names joined by commas, or a file."
-    if Path(dataset).is_dir():
+    if os.path.isdir(dataset):  # noqa: PTH112
         return f"{dataset!r} is a folder. Name a CSV, TSV, xlsx or Parquet file."
     known = {name.lower(): name for name in ("demo", "all", *manifest())}
     close = [known[name] for name in get_close_matches(unknown[0].lower(), known)]

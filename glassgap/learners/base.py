@@ -61,7 +61,7 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.classes_, labels = np.unique(y, return_inverse=True)
         classes = tuple(self.classes_.tolist())
         # Merging first makes the encoder, too, see weights and repeated rows alike.
-        rows = Sample.of(cells, labels, classes, _weights(sample_weight, len(y))).distinct
+        rows = Sample.of(cells, labels, classes, _weights(sample_weight, len(labels))).distinct
         model = self.learn(Sample.of(rows.cells, rows.labels, classes, rows.weights))
         self.model_ = replace(model, target=target) if isinstance(target, str) else model
         return self

@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from glassgap.data.sample import Sample, midpoint
+from glassgap.data.sample import Sample, midpoint, totals
 from glassgap.readable.cells import Floats, Integers
 
 MAX_BINS = 25
@@ -43,7 +43,7 @@ class Bins:
         edges = []
         for j, values in enumerate(sample.ranks.values):
             ranks = sample.ranks.matrix[:, j].astype(np.intp)
-            last = _last_ranks(np.bincount(ranks, sample.weights), max_bins)
+            last = _last_ranks(totals(ranks, sample.weights), max_bins)
             codes[:, j] = np.searchsorted(last, np.arange(len(values)))[ranks]
             edges.append(np.array([-inf, *midpoint(values[last], values[last + 1]), inf]))
         return cls(np.arange(len(edges)), codes, edges, np.array([len(e) - 1 for e in edges]))

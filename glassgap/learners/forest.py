@@ -15,6 +15,7 @@ from glassgap.readable.cells import Floats, Integers
 
 #: Trees grown before the rest are budgeted.
 PILOT_TREES = 16
+MAX_SHARE = 16
 
 
 class ForestClassifier(MatrixClassifier):
@@ -29,6 +30,7 @@ class ForestClassifier(MatrixClassifier):
     max_trees : int, default=2000
     tolerance : float, default=0.001
     max_features : "sqrt", float or None, default="sqrt"
+        Columns tried at each split. A share stops at 16 columns, or at the square root if larger.
     min_samples_leaf : int, default=1
     max_draws : int, default=20000
         The most rows in a tree's bootstrap sample.
@@ -54,7 +56,12 @@ class ForestClassifier(MatrixClassifier):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         matrix, labels = self._training(X, y, np.float32)
-        settings = {"max_features": self.max_features, "min_samples_leaf": self.min_samples_leaf}
+        features = self.max_features
+        if isinstance(features, float):
+            features = int(
+                np.clip(features * matrix.shape[1], 1, max(MAX_SHARE, matrix.shape[1] ** 0.5))
+            )
+        settings = {"max_features": features, "min_samples_leaf": self.min_samples_leaf}
         draws = min(len(labels), self.max_draws)
         random = np.random.RandomState(self.random_state)
         bag = bagged_trees(np.asfortranarray(matrix), labels, draws, random, settings)
@@ -66,7 +73,7 @@ class ForestClassifier(MatrixClassifier):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         matrix = self._rows(X, np.float32)
-        return sum(tree.predict(matrix) for tree in self.trees_) / len(self.trees_)
+        return np.divide(sum(tree.predict(matrix) for tree in self.trees_), len(self.trees_))
 
 
 def bagged_trees(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from glassgap.data.sample import Sample
+from glassgap.data.sample import Sample, totals
 from glassgap.learners.base import ReadableClassifier, has_signal
 from glassgap.learners.bins import Bins, refine_threshold
 from glassgap.learners.cart import CartClassifier, Cut, as_tree
@@ -105,7 +105,7 @@ def _leaves(sample: Sample, cut: Cut | None, rows: Integers) -> Iterator[Integer
 
 
 def _counts(sample: Sample, rows: Integers) -> Floats:
-    return np.bincount(sample.labels[rows], sample.weights[rows], len(sample.classes))
+    return totals(sample.labels[rows], sample.weights[rows], len(sample.classes))
 
 
 def _refined(sample: Sample, cut: Cut | None, rows: Integers) -> Cut | None:

@@ -52,16 +52,20 @@ class NetworkClassifier(MatrixClassifier):
         matrix, labels = self._training(X, y, np.float32)
         # Equal batches: a last batch of a few rows would jolt the weights at the end of each epoch.
         batches = -(-len(labels) // BATCH_ROWS)
+        # Shuffled once: scikit-learn's shuffling of every epoch costs as much as a small step.
+        order = np.random.RandomState(self.random_state).permutation(len(labels))
         self.network_ = MLPClassifier(
             (self.hidden,),
             alpha=self.alpha,
             learning_rate_init=self.learning_rate,
             batch_size=-(-len(labels) // batches),
             max_iter=min(self.max_epochs, max(10, self.max_steps // batches)),
+            shuffle=False,
             random_state=self.random_state,
-        ).fit(matrix, labels)
+        ).fit(matrix[order], labels[order])
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        matrix = self._rows(X, np.float32)
-        return self.network_.predict_proba(matrix).astype(float)[:, : len(self.classes_)]
+        # In double precision, a row's answer does not depend on the rows beside it.
+        matrix = self._rows(X, np.float64)
+        return self.network_.predict_proba(matrix)[:, : len(self.classes_)]

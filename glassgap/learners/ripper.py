@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import random
+import warnings
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -111,6 +114,19 @@ class RipperClassifier(ReadableClassifier):
             table, labels = table[labels != target], labels[labels != target]
         return counted(RuleList(rules=tuple(rules), classes=sample.classes), sample)
 
+    def learn_sizes(self, sample: Sample, sizes: Sequence[int]) -> list[Model]:
+        """Fit once at ``max_size`` and once at the largest size, and cut those lists short."""
+        if len(sample.classes) > 2 or self.max_size is None:  # Classes share the limit out.
+            return super().learn_sizes(sample, sizes)
+        within, beyond = super().learn_sizes(sample, [self.max_size, max(sizes)])
+        models = [within if size <= self.max_size else beyond for size in sizes]
+        return [
+            counted(replace(model, rules=model.rules[:size]), sample)
+            if isinstance(model, RuleList)
+            else model
+            for model, size in zip(models, sizes, strict=True)
+        ]
+
     def _cover(
         self, table: pd.DataFrame, wanted: Any, limit: int | None
     ) -> list[list[tuple[str, int]]]:
@@ -118,6 +134,8 @@ class RipperClassifier(ReadableClassifier):
         table = table.loc[:, table.nunique() > 1].reset_index(drop=True)
         if table.empty or limit == 0:
             return []
+        # wittgenstein copies the header for every condition, which is slow for Arrow's strings.
+        table.columns = table.columns.astype(object)
         ripper = _Ripper(
             k=self.k,
             prune_size=self.prune_size,
@@ -127,7 +145,9 @@ class RipperClassifier(ReadableClassifier):
         )
         state = random.getstate()  # wittgenstein reseeds the global generator.
         try:
-            ripper.fit(table, wanted.astype(int), pos_class=1)
+            # No rules is a result here, and wittgenstein's warning of it bypasses filters.
+            with warnings.catch_warnings(record=True):
+                ripper.fit(table, wanted.astype(int), pos_class=1)
         finally:
             random.setstate(state)
         rules = [[(c.feature, int(c.val)) for c in rule.conds] for rule in ripper.ruleset_.rules]

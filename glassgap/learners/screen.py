@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
-from glassgap.data.sample import Sample
+from glassgap.data.sample import Sample, totals
 from glassgap.learners.bins import Bins
 from glassgap.readable.cells import Floats, Integers
 
@@ -75,7 +75,7 @@ def _screen(sample: Sample) -> Screen:
     contrasts = np.empty((len(weights), n_features, 2), dtype=np.float32)
     thirds = []
     for j, count in enumerate(bins.counts):
-        ranges, table = _contrasts(np.bincount(bins.codes[rows, j], weights, count))
+        ranges, table = _contrasts(totals(bins.codes[rows, j], weights, count))
         thirds.append(ranges)
         contrasts[:, j] = table[bins.codes[rows, j]]
     residuals = _residuals(sample.labels[rows], weights)
@@ -109,25 +109,22 @@ def _residuals(labels: Integers, weights: Floats) -> list[Singles]:
     """Centre and scale the main classes' indicators, so that a null correlation is N(0, 1)."""
     shares = np.bincount(labels, weights) / weights.sum()
     main = np.argsort(-shares, kind="stable")[: min(np.count_nonzero(shares) - 1, 3)]
-    return [
-        (weights * ((labels == k) - shares[k]) / np.sqrt(weights.sum() * shares[k] * (1 - shares[k])))
-        .astype(np.float32)
-        for k in main
-    ]  # fmt: skip
+    scales = np.sqrt(weights.sum() * shares * (1 - shares))
+    return [(weights * ((labels == k) - shares[k]) / scales[k]).astype(np.float32) for k in main]
 
 
 def _association(bins: Bins, sample: Sample) -> Floats:
-    """Score each feature's best single cut, as a multiple of the score that noise rarely reaches."""
+    """Score each feature's best single cut, as a multiple of a score that noise seldom gets."""
     n_classes = len(sample.classes)
-    totals = np.bincount(sample.labels, sample.weights, n_classes)
-    present = totals > 0
+    sizes = totals(sample.labels, sample.weights, n_classes)
+    present = sizes > 0
     scores = np.zeros(len(bins.counts))
     for j in np.flatnonzero(bins.counts > 1):
         cells = bins.codes[:, j].astype(np.intp) * n_classes + sample.labels
         table = np.bincount(cells, sample.weights, bins.counts[j] * n_classes)
         below = table.reshape(-1, n_classes).cumsum(axis=0)[:-1, present]
-        share = below.sum(axis=1, keepdims=True) / totals.sum()
-        excess = (below - share * totals[present]) ** 2 / (totals[present] * share * (1 - share))
+        share = below.sum(axis=1, keepdims=True) / sizes.sum()
+        excess = (below - share * sizes[present]) ** 2 / (sizes[present] * share * (1 - share))
         scores[j] = excess.sum(axis=1).max()
     tests = len(scores) * np.sqrt(np.maximum(bins.counts - 1, 1))
     return scores / chdtri(max(present.sum() - 1, 1), FALSE_ALARM / tests)

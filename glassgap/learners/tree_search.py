@@ -123,7 +123,7 @@ def _loss(total: float, largest: float, squares: float) -> float:
 
 def leaf_loss(counts: Floats) -> float:
     """Errors plus Gini impurity, in rows: the first is the goal, the second keeps rates honest."""
-    return _loss.py_func(counts.sum(), counts.max(), counts @ counts)
+    return _loss.py_func(counts.sum(), counts.max(), float(counts @ counts))
 
 
 @njit(cache=True)

@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from glassgap.errors import GlassgapError
-from glassgap.options import METRICS
+from glassgap.cli_options import plain_errors, report_options
 from glassgap.report.questions.coverage import omissions
 from glassgap.report.section import Section
 from glassgap.report.study_page import save
@@ -22,27 +21,10 @@ def script(main: Callable[[str | None, str | None, View, Path], None]) -> click.
     """Make a command of ``main(study, experiment, view, out)``."""
 
     @click.command(help=main.__doc__, context_settings={"show_default": True})
-    @click.option("--study", metavar="ID", help="The study to read.  [default: the latest]")
-    @click.option("--experiment", metavar="NAME", help="The MLflow experiment that holds it.")
-    @click.option("--metric", type=click.Choice(METRICS), help="[default: the study's own]")
-    @click.option(
-        "--winners",
-        type=click.Choice(["validation", "test"]),
-        default="validation",
-        help="What chooses the best models. The paper used test, which is optimistic.",
-    )
-    @click.option("--families-once", is_flag=True, help="Count duplicate datasets once.")
-    @click.option(
-        "--out",
-        type=click.Path(file_okay=False, path_type=Path),
-        default="report",
-        help="The folder for figures and tables.",
-    )
+    @report_options
     def command(study: str | None, experiment: str | None, out: Path, **view: Any) -> None:
-        try:
+        with plain_errors():
             main(study, experiment, View(**view), out)
-        except (GlassgapError, OSError) as error:
-            raise click.ClickException(str(error)) from error
 
     return command
 

@@ -14,9 +14,7 @@ from glassgap.stats.diagnostics import diagnose
 from glassgap.stats.intervals import Estimate, paired, resampled
 
 
-def assess(
-    evidence: Evidence, metric: Metric, tolerance: float, *, suspects: bool, seed: int
-) -> Assessment:
+def assess(evidence: Evidence, metric: Metric, tolerance: float, *, suspects: bool) -> Assessment:
     """Rule on each small winner, and describe every winner on the test rows.
 
     Parameters
@@ -25,8 +23,6 @@ def assess(
         The largest gap, in the metric's own units, that is good enough.
     suspects : bool
         Whether a possible leak awaits the user's decision. It overrides every other ruling.
-    seed : int
-        Has no effect: the intervals are in closed form.
     """
     answers = evidence.answers
     verdicts = {

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import get_tags
 
 from glassgap.data.scaling import INPUTS
@@ -91,7 +91,7 @@ class Study:
         return (entry.max_size or self.max_size) if entry.role in SMALL_ROLES else entry.max_size
 
     def build(self, entry: Entry, params: Params, seed: int = 0) -> tuple[BaseEstimator, Params]:
-        """Return the unfitted estimator for these tuned parameters, and how to prepare its matrix."""
+        """Return the unfitted estimator for these parameters, and how to prepare its matrix."""
         settings = {**self.search(entry).fixed, **params, **entry.fixed}
         preparation = {name: settings.pop(name, values[0]) for name, values in PREPARATION.items()}
         estimator = pkgutil.resolve_name(self.spaces[entry.model].estimator)(**settings)
@@ -112,12 +112,13 @@ class Study:
         search, source = self.search(entry), f"search_spaces/{entry.model}.yaml"
         example = {name: (d.choices or [d.low])[0] for name, d in search.search.items()}
         try:
+            # Only a classifier is ever called, whatever else the file may name.
+            kind = pkgutil.resolve_name(self.spaces[entry.model].estimator)
+            if not (isinstance(kind, type) and issubclass(kind, ClassifierMixin)):
+                raise TypeError("its estimator is not a scikit-learn classifier.")
             estimator, _ = self.build(entry, example | search.while_searching)
-            classifies = is_classifier(estimator)
         except (ImportError, OSError, AttributeError, TypeError, ValueError) as error:
             raise InputError(f"Cannot make {entry.name} from {source}: {error}") from None
-        if not classifies:
-            raise InputError(f"The estimator of {source} is not a scikit-learn classifier.")
         if entry.role in (*SMALL_ROLES, "unconstrained") and not ends_readable(estimator):
             raise InputError(
                 f"{entry.name} cannot have the role {entry.role}, because {entry.model} does not "

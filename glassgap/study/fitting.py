@@ -21,7 +21,7 @@ Fitted = Model | Opaque
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """An entry on one dataset. A surrogate has a teacher for each fold, which never saw that fold."""
+    """An entry on one dataset. A surrogate's teacher in each fold never saw that fold."""
 
     training: Training
     entry: Entry

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -138,7 +139,7 @@ def _by_time(times: Floats, groups: Integers | None, recipe: Recipe) -> Splits:
     # Validation starts a third of the way in, so that even the first fold has rows to learn from.
     edges = [*boundaries(times[train], np.linspace(1 / 3, 1, recipe.folds + 1)[:-1]), len(train)]
     step = -(-len(train) // recipe.fold_rows) or 1
-    checks = [np.arange(start, stop, step) for start, stop in zip(edges, edges[1:], strict=False)]
+    checks = [np.arange(start, stop, step) for start, stop in pairwise(edges)]
     folds = [(before(np.arange(0, check[0], step), check, train), check) for check in checks]
     folds = [(fit, check) for fit, check in folds if len(fit)]
     if len(folds) < 2:

@@ -14,6 +14,7 @@ from queue import LifoQueue
 from typing import Any
 
 import loky
+from tqdm import tqdm
 
 from glassgap.errors import GlassgapError, InputError
 
@@ -160,5 +161,7 @@ def _start_worker(driver: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # pymfe's progress bars would take a system-wide semaphore, which a killed worker leaks.
+    tqdm.set_lock(threading.RLock())
     if os.name == "posix":
         threading.Thread(target=follow, daemon=True).start()

@@ -49,6 +49,6 @@ def save_model(model: Model, columns: Sequence[str], folder: Path) -> None:
             loader_module=f"{package.name}.serving",
             data_path=str(data),
             code_paths=[str(package)],
-            signature=ModelSignature(Schema(inputs), Schema(outputs)),
+            signature=ModelSignature(Schema([*inputs]), Schema([*outputs])),
             pip_requirements=[f"{name}=={version(name)}" for name in ("mlflow", "numpy", "pandas")],
         )

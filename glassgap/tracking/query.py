@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from typing import cast
 
 import pandas as pd
 from mlflow.entities import Run
 
 from glassgap.errors import StoreError
-from glassgap.options import METRICS
+from glassgap.options import METRICS, Metric
 from glassgap.records import Findings, StudyResults
 from glassgap.tracking import layout
 from glassgap.tracking.store import PAGE_SIZE, Store
@@ -52,7 +53,7 @@ def load_study(study: str | None = None, experiment: str | None = None) -> Study
     return StudyResults(
         study=tags[layout.STUDY],
         recipe=params["recipe"],
-        metric=params["metric"],
+        metric=cast(Metric, params["metric"]),
         max_size=int(params["max_size"]),
         runs=_runs(children),
         datasets=_datasets(parents),

@@ -26,7 +26,7 @@ class Session:
         self.study, self.definition, self.planned, self.notify = study, definition, planned, notify
         self.asked = f"{time.time_ns():020d}"
         self.store = store = Store(create=True)
-        self.experiment_name = experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME")
+        self.experiment_name = experiment or os.environ.get("MLFLOW_EXPERIMENT_NAME", "")
         with store.calling():
             # `mlflow run` has opened a run for us, in Default unless its user chose an experiment.
             launcher = os.environ.get("MLFLOW_RUN_ID")

@@ -26,7 +26,7 @@ FEW_BINS = 10
 
 
 class RuleSearch:
-    """Proposes rules of at most ``depth`` conditions, each charged ``penalty`` per unit of choice."""
+    """Proposes rules of at most ``depth`` conditions, charged ``penalty`` per unit of choice."""
 
     def __init__(
         self, bins: Bins, screen: Screen, depth: int, ridge: float, penalty: float
@@ -77,7 +77,7 @@ class RuleSearch:
         return _indicators(self.by_feature, _pack(boxes))
 
     def _seeds(self, screen: Screen) -> dict[int, list[Box]]:
-        """Return all but one side of each cell of the interactions, by their number of conditions."""
+        """Return all but one side of each cell of the interactions, by number of conditions."""
         position = {int(feature): j for j, feature in enumerate(self.bins.features)}
         seeds: dict[int, list[Box]] = {}
         for size in (2, 3):

@@ -63,7 +63,7 @@ class Likelihood:
             gradient = (gradient + ridges * fit.coefficients).T.ravel()
             hessian = self._hessian(design, p)
             hessian.flat[:: len(hessian) + 1] += np.tile(ridges[:, 0], self.outputs)
-            direction = np.linalg.solve(hessian, gradient)
+            direction = _solve(hessian, gradient)
             promised = direction @ gradient / 2
             step = direction.reshape(self.outputs, -1).T
             for _ in range(30):
@@ -93,7 +93,7 @@ class Likelihood:
             self.outputs, len(fit.design), -1
         )
         ridges = np.diag([INTERCEPT_RIDGE, *[self.ridge] * (len(fit.design) - 1)])
-        projection = np.linalg.solve(weighted @ fit.design.T + ridges, overlap)
+        projection = _solve(weighted @ fit.design.T + ridges, overlap)
         own = curvatures @ squares.T - (overlap * projection).sum(axis=1)
         # The fit stops just short of its optimum; what is left of its gradient is not a gain.
         leftover = residuals @ fit.design.T - fit.coefficients.T @ ridges
@@ -111,3 +111,9 @@ class Likelihood:
         for start in range(0, len(hessian), size):
             hessian[start : start + size, start : start + size] += own[start : start + size]
         return hessian
+
+
+def _solve(curvature: Floats, right: Floats) -> Floats:
+    """Solve with a trace of extra ridge, since a tiny one can vanish in rounding."""
+    steadied = curvature * (1 + 1e-13 * np.eye(curvature.shape[-1]))
+    return np.asarray(np.linalg.solve(steadied, right), dtype=float)

@@ -116,7 +116,7 @@ def _refined(sample: Sample, bins: Bins, box: Box, saving: Floats) -> RuleTerm:
     bounds = np.array([bins.edges[j][[first, last + 1]] for j, first, last in box])
 
     def inside(limits: Floats) -> Mask:
-        return ((values > limits[:, 0]) & (values <= limits[:, 1])).all(axis=1)
+        return np.logical_and.reduce((values > limits[:, 0]) & (values <= limits[:, 1]), axis=1)
 
     for side, end in np.argwhere(np.isfinite(bounds)):
         opened = bounds.copy()

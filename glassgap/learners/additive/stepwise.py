@@ -103,7 +103,8 @@ class Stepwise:
         options.sort(key=lambda option: -option[0])
         refitted = (
             Selection({**chosen.terms, key: price}, likelihood.with_term(fit, values))
-            for _, key, price, values in options[: 3 if likelihood.outputs == 1 else 1]
+            for net, key, price, values in options[: 3 if likelihood.outputs == 1 else 1]
+            if net >= options[0][0] - 0.3 * abs(options[0][0])
         )
         return min(refitted, key=lambda option: option.cost, default=None)
 

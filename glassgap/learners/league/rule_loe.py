@@ -59,7 +59,7 @@ class RuleLoEClassifier(ReadableClassifier):
         Only when improved.
     validation_fraction : float, default=0.0
         Rows that only score a league's states. Rules are always measured on all rows.
-    condition_cost : float, default=0.5
+    condition_cost : float, default=2.0
         The fall in Gini impurity, in rows, that a condition must earn when picking by gain.
     random_state : int, default=0
 
@@ -82,7 +82,7 @@ class RuleLoEClassifier(ReadableClassifier):
         n_iter: int | None = None,
         n_restarts: int = 6,
         validation_fraction: float = 0.0,
-        condition_cost: float = 0.5,
+        condition_cost: float = 2.0,
         random_state: int | None = 0,
     ) -> None:
         self.max_size = max_size
