@@ -19,12 +19,14 @@ from glassgap.cli_options import (
     text_option,
 )
 from glassgap.options import METRICS, TableOptions
+from glassgap.process import collect_seldom
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        collect_seldom()
         with plain_errors():
             return super().invoke(ctx)
 

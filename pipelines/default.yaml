@@ -1,6 +1,6 @@
 # The strongest models of each kind, with real distillation.
 format_version: 1
-repeat_rows: 1000
+repeat_rows: 600
 synthetic_rows: 2500
 entries:
   - {model: gradient_boosting, role: black_box, trials: 3, search_rows: 8000}

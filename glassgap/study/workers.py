@@ -17,6 +17,7 @@ import loky
 from tqdm import tqdm
 
 from glassgap.errors import GlassgapError, InputError
+from glassgap.process import collect_seldom
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -160,6 +161,7 @@ def _start_worker(driver: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # pymfe's progress bars would take a system-wide semaphore, which a killed worker leaks.
     tqdm.set_lock(threading.RLock())
