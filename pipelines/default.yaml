@@ -3,10 +3,10 @@ format_version: 1
 repeat_rows: 600
 synthetic_rows: 2500
 entries:
-  - {model: gradient_boosting, role: black_box, trials: 3, search_rows: 8000}
+  - {model: gradient_boosting, role: black_box, trials: 4, search_rows: 8000}
   - {model: random_forest, role: black_box, trials: 3, search_rows: 2000, max_rows: 50000}
   - {model: svm, role: black_box, trials: 12, search_rows: 1000, max_rows: 4500}
-  - {model: mlp, role: black_box, trials: 3, search_rows: 2000, max_rows: 50000}
+  - {model: mlp, role: black_box, trials: 4, search_rows: 2000, max_rows: 50000}
   - {model: tree, role: unconstrained, variant: unconstrained, trials: 2, max_rows: 20000}
   - {model: logistic, role: unconstrained, variant: unconstrained, trials: 3, max_rows: 20000}
 

@@ -7,7 +7,8 @@ search:
   learning_rate: {low: 0.002, high: 0.05, log: true}
   inputs: {choices: [standard, rank, levels, whiten]}
 first:
-  - {hidden: 48, alpha: 0.5, learning_rate: 0.01, inputs: standard}
+  - {hidden: 24, alpha: 3, learning_rate: 0.01, inputs: standard}
+  - {hidden: 48, alpha: 0.2, learning_rate: 0.01, inputs: standard}
   - {hidden: 64, alpha: 0.01, learning_rate: 0.02, inputs: rank}
   - {hidden: 32, alpha: 0.0001, learning_rate: 0.02, inputs: whiten}
 

@@ -5,15 +5,17 @@ search:
   gamma: {low: 0.01, high: 30, log: true}  # divided by the total variance of the inputs
   inputs: {choices: [standard, rank, levels, whiten]}
   columns: {choices: [all, screened]}
+  balanced: {choices: [false, true]}
 first:
-  - {C: 1, gamma: 0.5, inputs: standard, columns: all}
-  - {C: 3, gamma: 1, inputs: rank, columns: all}
-  - {C: 1, gamma: 0.15, inputs: levels, columns: all}
-  - {C: 100, gamma: 0.5, inputs: levels, columns: all}
-  - {C: 1, gamma: 1, inputs: levels, columns: screened}
-  - {C: 10, gamma: 4, inputs: rank, columns: all}
-  - {C: 30, gamma: 0.05, inputs: standard, columns: all}
-  - {C: 3000, gamma: 0.02, inputs: whiten, columns: all}
+  - {C: 1, gamma: 0.5, inputs: standard, columns: all, balanced: false}
+  - {C: 3, gamma: 1, inputs: rank, columns: all, balanced: false}
+  - {C: 1, gamma: 0.15, inputs: levels, columns: all, balanced: false}
+  - {C: 100, gamma: 0.5, inputs: levels, columns: all, balanced: false}
+  - {C: 1, gamma: 1, inputs: levels, columns: screened, balanced: false}
+  - {C: 10, gamma: 4, inputs: rank, columns: all, balanced: false}
+  - {C: 30, gamma: 0.05, inputs: standard, columns: all, balanced: false}
+  - {C: 3000, gamma: 0.02, inputs: whiten, columns: all, balanced: false}
+  - {C: 0.7, gamma: 0.15, inputs: rank, columns: all, balanced: true}
 
 variants:
   paper:

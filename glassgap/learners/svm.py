@@ -30,18 +30,25 @@ class KernelSVC(MatrixClassifier):
     gamma : float, default=1.0
     relative : bool, default=True
         Divide ``gamma`` by the total variance of the columns.
+    balanced : bool, default=False
+        Weigh the classes equally. Otherwise a rare class that overlaps the other is given up on,
+        and its rows are ranked poorly.
     """
 
-    def __init__(self, *, C: float = 1.0, gamma: float = 1.0, relative: bool = True) -> None:
+    def __init__(
+        self, *, C: float = 1.0, gamma: float = 1.0, relative: bool = True, balanced: bool = False
+    ) -> None:
         self.C = C
         self.gamma = gamma
         self.relative = relative
+        self.balanced = balanced
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         matrix, labels = self._training(X, y, np.float64)
         self.gamma_ = self.gamma / ((matrix.var(axis=0).sum() or 1) if self.relative else 1)
         steps = max(STEPS_PER_ROW * len(labels), 20_000)
-        self.svc_ = SVC(C=self.C, kernel="precomputed", max_iter=steps)
+        weights = "balanced" if self.balanced else None
+        self.svc_ = SVC(C=self.C, kernel="precomputed", class_weight=weights, max_iter=steps)
         self.svc_.fit(self._kernel(matrix, matrix), labels)
         self.support_vectors_ = matrix[self.svc_.support_]
         return self

@@ -15,8 +15,8 @@ from glassgap.readable.model import decide
 from glassgap.study.training import FINAL, Training
 
 #: Both nudges to the merit shrink with the square root of the rows, as the score's noise does.
-RANKING_WEIGHT = 4.0
-CONDITION_PRICE = 0.005
+RANKING_WEIGHT = 2.0
+CONDITION_PRICE = 0.015
 
 
 @dataclass(frozen=True)
