@@ -26,6 +26,8 @@ from glassgap.tracking import layout
 
 DEFAULT_EXPERIMENT = "glassgap"
 PAGE_SIZE = 1000
+#: MLflow's codes for errors whose first cause says more than their own message.
+_OUTAGES = ("INTERNAL_ERROR", "TEMPORARILY_UNAVAILABLE")
 
 # MLflow's own retries take four minutes to admit that a server is down. A running study waits
 # for longer than that by itself, and a command that only reads should say so at once.
@@ -42,7 +44,8 @@ class Store:
     """The store that ``MLFLOW_TRACKING_URI`` names, else SQLite in the working directory."""
 
     def __init__(self, *, create: bool = False) -> None:
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        # MLflow logs a traceback for each error that it also raises.
+        logging.getLogger("mlflow").setLevel(logging.CRITICAL)
         self.uri = mlflow.get_tracking_uri()
         self.file: Path | None = None
         if self.uri.startswith("sqlite:///"):
@@ -77,9 +80,7 @@ class Store:
                 cause = error
                 while cause.__cause__ or cause.__context__:
                     cause = cause.__cause__ or cause.__context__  # type: ignore[assignment]
-                refused = (
-                    isinstance(error, MlflowException) and error.error_code != "INTERNAL_ERROR"
-                )
+                refused = isinstance(error, MlflowException) and error.error_code not in _OUTAGES
                 reason = (
                     str(error if refused else cause).splitlines()[0].replace(self.uri, self.name)
                 )

@@ -78,7 +78,8 @@ def test_a_full_disk_is_named_and_a_rerun_carries_on(job, workdir):
         psutil.Process(process.pid).rlimit(resource.RLIMIT_FSIZE, (2000, resource.RLIM_INFINITY))
         errors = process.communicate(timeout=120)[1]
     assert process.returncode == 2
-    assert "Error: The tracking store" in errors and "Traceback" not in errors
+    assert "Error: The tracking store" in errors and "disk I/O error" in errors
+    assert "Traceback" not in errors
     glassgap(*job.arguments)
     job.assert_whole()
 
