@@ -6,6 +6,7 @@ import hashlib
 import logging
 import os
 import shutil
+import sqlite3
 import tempfile
 import threading
 import time
@@ -19,6 +20,7 @@ import platformdirs
 from filelock import FileLock
 from mlflow.entities import Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
+from sqlalchemy import Engine, event
 from sqlalchemy.exc import SQLAlchemyError
 
 from glassgap.errors import StoreError
@@ -174,5 +176,23 @@ class Store:
             if not file.exists():
                 shutil.rmtree(self.local / "outbox", ignore_errors=True)
                 draft = Path(folder, "draft.db")
-                mlflow.MlflowClient(f"sqlite:///{draft.as_posix()}").search_experiments()
+                with _unsynced(draft):
+                    mlflow.MlflowClient(f"sqlite:///{draft.as_posix()}").search_experiments()
                 Path(shutil.copyfile(draft, file.with_name(f"{file.name}.new"))).replace(file)
+
+
+@contextmanager
+def _unsynced(draft: Path) -> Iterator[None]:
+    """Spare a draft the wait for the disk after each of MLflow's hundreds of schema changes."""
+
+    def hurry(connection: object, _: object) -> None:
+        if isinstance(connection, sqlite3.Connection):
+            file = connection.execute("PRAGMA database_list").fetchone()[2]
+            if Path(file).resolve() == draft.resolve():
+                connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+
+    event.listen(Engine, "connect", hurry)
+    try:
+        yield
+    finally:
+        event.remove(Engine, "connect", hurry)
