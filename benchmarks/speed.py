@@ -50,7 +50,7 @@ supervised.AutoML(mode="Explain", n_jobs=1).fit(table.drop(columns="label"), tab
 def main() -> None:
     """Name one comparison or both. Compilation is cached by a first, unmeasured study."""
     with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), *GLASSGAP, "run", "demo", "--recipe", "quick")
+        measure(Path(folder), *GLASSGAP, "run", "demo")
 
 
 @main.command()

@@ -1,7 +1,7 @@
 # The strongest models of each kind, with real distillation.
 format_version: 1
 repeat_rows: 600
-synthetic_rows: 2500
+synthetic_rows: 5000
 entries:
   - {model: gradient_boosting, role: black_box, trials: 4, search_rows: 8000}
   - {model: random_forest, role: black_box, trials: 3, search_rows: 2000, max_rows: 50000}

@@ -1,6 +1,6 @@
 # The experiments of the League of Experts paper (Vogel et al. 2024). Run it with --metric accuracy.
 format_version: 1
-synthetic_rows: 2500
+synthetic_rows: 5000
 entries:
   - {model: random_forest, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
   - {model: gradient_boosting, role: black_box, trials: 2, search_rows: 2000}

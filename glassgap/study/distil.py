@@ -22,7 +22,7 @@ JITTER = 0.5
 #: correlations between columns that swapping breaks.
 BLENDED = 0.3
 #: What all synthetic rows weigh together, as a multiple of the real ones.
-SYNTHETIC_WEIGHT = 2.0
+SYNTHETIC_WEIGHT = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,8 @@ class Teacher:
 def lesson(real: Sample, teacher: Teacher, synthetic_rows: int, seed: int) -> Sample:
     """Return what a surrogate learns from: rows with the teacher's labels in place of the truth."""
     cells, weights = real.cells, real.weights
-    count = min(synthetic_rows, MAX_CELLS // max(len(cells.columns), 1), 20 * len(real))
+    wanted = max(synthetic_rows - len(real), synthetic_rows // 2)
+    count = min(wanted, MAX_CELLS // max(len(cells.columns), 1), 20 * len(real))
     if count and real.encoder.dense:
         invented = synthesise(real, count, np.random.default_rng(seed))
         cells = replace(cells, values=np.vstack([cells.values, invented]))
