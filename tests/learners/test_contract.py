@@ -167,6 +167,6 @@ def test_learners_need_no_mlflow():
 
 
 def test_ripper_finds_no_rule_in_silence(recwarn):
-    X, y = np.repeat([[0], [1]], 30, axis=0), np.resize([0, 0, 1], 60)
+    X, y = np.repeat([[0], [1]], 30, axis=0), np.arange(60) == 0
     assert RipperClassifier(conditions="bins").fit(X, y).model_.size == 0
     assert not recwarn.list
