@@ -130,7 +130,8 @@ class Store:
         """
         query = " and ".join(f"tags.`{key}` = '{value}'" for key, value in tags.items())
         order = [f"tags.`{layout.ASKED}` DESC"] if latest else None
-        runs: list[Run] = []
+        # Pages are offsets, so a run that is written meanwhile pushes another onto two of them.
+        runs: dict[str, Run] = {}
         token = None
         with self.calling():
             while True:
@@ -138,9 +139,9 @@ class Store:
                 page = self.client.search_runs(
                     experiments, query, max_results=size, order_by=order, page_token=token
                 )
-                runs += map(layout.checked, page)
+                runs |= {run.info.run_id: layout.checked(run) for run in page}
                 if latest or not (token := page.token):
-                    return runs
+                    return list(runs.values())
 
     def log(
         self,

@@ -82,6 +82,21 @@ def test_several_datasets_give_the_same_results_on_any_number_of_workers(workdir
     assert "set 2" in Path(client.download_artifacts(report.info.run_id, "report.html")).read_text()
 
 
+def test_a_run_is_read_once_while_others_are_being_written(workdir, monkeypatch):
+    reader, writer, tags = store.Store(), mlflow.MlflowClient(), {layout.FORMAT: "1"}
+    before = [writer.create_run("0", start_time=i + 1, tags=tags).info.run_id for i in range(7)]
+    search = reader.client.search_runs
+
+    def search_then_write(*args, **kwargs):
+        page = search(*args, **kwargs)
+        writer.create_run("0", tags=tags)
+        return page
+
+    monkeypatch.setattr(store, "PAGE_SIZE", 3)
+    monkeypatch.setattr(reader.client, "search_runs", search_then_write)
+    assert [run.info.run_id for run in reader.search(["0"], tags)] == before[::-1]
+
+
 def test_one_unusable_dataset_stops_no_other(workdir):
     good = source("good", loans(120))
     broken = replace(good.load(), name="broken", groups=good.load().labels)
