@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 import warnings
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +20,13 @@ from benchmarks.holdout import Holdout
 from glassgap.data.sources import resolve
 from glassgap.options import TableOptions
 
-PEERS = {
-    "imodels_figs": partial(FIGSClassifier, max_rules=7, random_state=0),
-    "imodels_risk_score": partial(FastRiskScoreClassifier, k=7),
-    "streed": partial(STreeDClassifier, max_depth=3, max_num_nodes=6),
+PEERS: dict[str, Callable[[int], Any]] = {
+    "imodels_figs": lambda size: FIGSClassifier(max_rules=size, random_state=0),
+    "imodels_risk_score": lambda size: FastRiskScoreClassifier(k=size),
+    "streed": lambda size: STreeDClassifier(max_depth=min(3, size - 1), max_num_nodes=size - 1),
 }
+#: Validation chooses among these, since our own models are tuned too. A tie goes to the smaller.
+SIZES = (2, 4, 7)
 #: STreeD's exact search takes too long on wider tables.
 STREED_COLUMNS = 61
 
@@ -37,15 +38,19 @@ def score_peers(dataset: str, seed: int) -> Iterator[dict[str, Any]]:
         if name == "streed" and X.shape[1] > STREED_COLUMNS:
             continue
         started = time.process_time()
-        tested = make().fit(X, y).predict(rows.test) == rows.test_labels
-        checked = [
-            make().fit(X[fit], y[fit]).predict(X[check]) == y[check] for fit, check in rows.folds
-        ]
+        scores = {
+            size: np.concatenate(
+                [make(size).fit(X[a], y[a]).predict(X[b]) == y[b] for a, b in rows.folds]
+            ).mean()
+            for size in SIZES
+        }
+        size = max(SIZES, key=scores.__getitem__)
+        tested = make(size).fit(X, y).predict(rows.test) == rows.test_labels
         yield {
             "dataset": dataset,
             "seed": seed,
             "entry": name,
-            "cv_score": np.concatenate(checked).mean(),
+            "cv_score": scores[size],
             "test_accuracy": tested.mean(),
             "cpu_seconds": time.process_time() - started,
         }
