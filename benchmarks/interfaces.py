@@ -18,7 +18,7 @@ import psutil
 import requests
 from requests.adapters import HTTPAdapter, Retry
 
-from benchmarks.measure import GLASSGAP, environment, measure, show
+from benchmarks.measure import GLASSGAP, environment, measure, show, warm_up
 from benchmarks.tables import TARGET, borrowers
 from glassgap import load_model
 
@@ -41,6 +41,7 @@ COMPARE = f"import glassgap, pandas; glassgap.compare(pandas.read_csv('small.csv
 @click.command()
 def main() -> None:
     """Print wall seconds. Commands include Python's start, and write their output to a file."""
+    warm_up()
     small, large = borrowers(1000), borrowers(1_000_000)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -63,6 +63,12 @@ def measure(folder: Path, *command: object) -> Cost:
         return Cost(wall, _children_cpu() - cpu, peak / 1e9, output.read())
 
 
+def warm_up() -> None:
+    """Run a small study, so that numba's compilation is cached before anything is measured."""
+    with tempfile.TemporaryDirectory() as folder:
+        measure(Path(folder), *GLASSGAP, "run", "demo")
+
+
 def show(title: str, table: pd.DataFrame | pd.Series, digits: int = 3) -> None:
     click.echo(f"{title}\n{table.round(digits).to_string()}\n")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.measure import GLASSGAP, measure
+from benchmarks.measure import GLASSGAP, measure, warm_up
 from benchmarks.tables import TARGET, borrowers
 
 
@@ -15,6 +15,7 @@ from benchmarks.tables import TARGET, borrowers
 @click.argument("shapes", nargs=-1)
 def main(shapes: tuple[str, ...]) -> None:
     """Run a study on a CSV of each shape, given as ROWSxCOLUMNS."""
+    warm_up()
     for shape in shapes or ("10000x20", "100000x20", "1000000x20", "10000x1000"):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)

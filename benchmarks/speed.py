@@ -20,7 +20,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.holdout import Holdout
-from benchmarks.measure import GLASSGAP, measure, show
+from benchmarks.measure import GLASSGAP, measure, show, warm_up
 from glassgap.data.sources import resolve
 from glassgap.options import TableOptions
 
@@ -48,9 +48,8 @@ supervised.AutoML(mode="Explain", n_jobs=1).fit(table.drop(columns="label"), tab
 
 @click.group(chain=True)
 def main() -> None:
-    """Name one comparison or both. Compilation is cached by a first, unmeasured study."""
-    with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), *GLASSGAP, "run", "demo")
+    """Name one comparison or both."""
+    warm_up()
 
 
 @main.command()

@@ -168,6 +168,8 @@ def _teachers(training: Training, teacher: Outcome | None) -> Mapping[int, Teach
     if teacher is None or teacher.teachers is None:
         return None
     if teacher.record.entry not in training.cache:
+        if training.rows.cells.values.size > KEPT_CELLS:
+            training.cache.clear()  # Surrogates use little of what the other models have left.
         training.cache[teacher.record.entry] = pickle.loads(teacher.teachers)
     return training.cache[teacher.record.entry]
 
