@@ -69,27 +69,23 @@ class CartClassifier(ReadableClassifier):
         return cuts_of(tree.tree_, sample.ranks)
 
 
-def cuts_of(tree: Any, ranks: Ranks) -> Cut | None:
+def cuts_of(tree: Any, ranks: Ranks, node: int = 0) -> Cut | None:
     """Read the ``tree_`` of a scikit-learn tree that was fitted to ``ranks.matrix``."""
-    left, right = tree.children_left.tolist(), tree.children_right.tolist()
-    features, thresholds = tree.feature.tolist(), tree.threshold.tolist()
-
-    def read(node: int) -> Cut | None:
-        if left[node] < 0:
-            return None
-        threshold = ranks.threshold(features[node], thresholds[node])
-        return Cut(features[node], threshold, read(left[node]), read(right[node]))
-
-    return read(0)
+    left, right = tree.children_left[node], tree.children_right[node]
+    if left < 0:
+        return None
+    feature = int(tree.feature[node])
+    threshold = ranks.threshold(feature, tree.threshold[node])
+    return Cut(feature, threshold, cuts_of(tree, ranks, left), cuts_of(tree, ranks, right))
 
 
 def as_tree(root: Cut | None, sample: Sample) -> Model:
     """Restate cuts on the raw columns, with the sample's rates in the leaves."""
+    return counted(Tree(root=_node(root, sample), classes=sample.classes), sample)
 
-    def node(cut: Cut | None) -> Node:
-        if cut is None:
-            return Leaf()
-        feature = sample.encoder.ordered[cut.feature]
-        return feature.split(cut.threshold, node(cut.below), node(cut.above))
 
-    return counted(Tree(root=node(root), classes=sample.classes), sample)
+def _node(cut: Cut | None, sample: Sample) -> Node:
+    if cut is None:
+        return Leaf()
+    feature = sample.encoder.ordered[cut.feature]
+    return feature.split(cut.threshold, _node(cut.below, sample), _node(cut.above, sample))

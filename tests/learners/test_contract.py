@@ -1,8 +1,11 @@
 """One contract over every learner."""
 
+import gc
 import subprocess
 import sys
 import warnings
+import weakref
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -170,3 +173,19 @@ def test_ripper_finds_no_rule_in_silence(recwarn):
     X, y = np.repeat([[0], [1]], 30, axis=0), np.arange(60) == 0
     assert RipperClassifier(conditions="bins").fit(X, y).model_.size == 0
     assert not recwarn.list
+
+
+@each(READABLE)
+def test_a_sample_is_freed_without_waiting_for_the_garbage_collector(learner):
+    frame = loans(200)
+    labels, classes = pd.factorize(frame.pop("default"))
+    sample = Sample.of(Cells.from_frame(frame), labels, tuple(classes))
+    learner.learn(replace(sample))  # Compiling for the first time keeps its arguments for a while.
+    gc.disable()
+    try:
+        learner.learn(sample)
+        rows = weakref.ref(sample.distinct)
+        del sample
+        assert rows() is None
+    finally:
+        gc.enable()
