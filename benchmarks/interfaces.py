@@ -59,7 +59,9 @@ def main() -> None:
         seconds["Model.predict, 1,000,000 rows"] = time.perf_counter() - started
         with _served(folder) as url:
             for rows in (1, 10_000):
-                seconds[f"served, {rows:,} rows"] = _latency(url, large[:rows].drop(columns=TARGET))
+                seconds[f"served, batch of {rows:,}"] = _latency(
+                    url, large[:rows].drop(columns=TARGET)
+                )
     show("Wall seconds", pd.Series(seconds))
 
 
