@@ -155,5 +155,5 @@ def test_a_script_reports_errors_without_a_traceback(monkeypatch):
     result = run_script("model_ranking", no_store, monkeypatch)
     assert (result.exit_code, result.stderr) == (2, "Error: No study yet.\n")
     result = run_script("replication", lambda *_: study(noise(1)), monkeypatch)
-    assert result.exit_code == 1
+    assert result.exit_code == 2
     assert "--recipe paper" in result.stderr
