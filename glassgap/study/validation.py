@@ -76,6 +76,8 @@ def choose_cutoff(training: Training, labels: Integers, probabilities: Floats) -
 
 def best_cutoff(metric: Metric, labels: Integers, scores: Floats) -> float:
     """Return a short decimal, central in its gap, such that ``scores > cutoff`` scores best."""
+    if not scores.any():
+        return 0.5  # Every cut-off calls every row negative.
     values, group = np.unique(scores, return_inverse=True)
     per_value = np.bincount(group * 2 + labels, minlength=2 * len(values)).reshape(-1, 2)
     # Option i calls the i lowest values negative.

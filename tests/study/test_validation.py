@@ -88,3 +88,7 @@ def test_synthetic_rows_respect_column_kinds():
     assert made["income (k)"].isna().mean() == pytest.approx(
         real["income (k)"].isna().mean(), abs=0.04
     )
+
+
+def test_a_model_that_gives_every_row_no_chance_still_gets_a_cutoff():
+    assert best_cutoff("f1", np.array([0, 1, 0]), np.zeros(3)) == 0.5
