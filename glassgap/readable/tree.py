@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -54,18 +54,20 @@ class Tree(Partition):
 
     def calibrated(self, cells: Cells, labels: Integers, weights: Floats) -> Self:
         """Count the rows in each leaf, and drop the splits that separate nothing."""
+        return replace(self, root=self._counted(self.root, weights > 0, cells, labels, weights))
 
-        def count(node: Node, rows: Mask) -> Node:
-            if isinstance(node, Split):
-                holds = node.condition.holds(cells)
-                yes, no = rows & holds, rows & ~holds
-                if not (yes.any() and no.any()):
-                    return count(node.yes if yes.any() else node.no, rows)
-                if np.ptp(labels[rows]):
-                    return Split(node.condition, count(node.yes, yes), count(node.no, no))
-            return Leaf(self._count(labels[rows], weights[rows]))
-
-        return replace(self, root=count(self.root, weights > 0))
+    def _counted(
+        self, node: Node, rows: Mask, cells: Cells, labels: Integers, weights: Floats
+    ) -> Node:
+        if isinstance(node, Split):
+            count = partial(self._counted, cells=cells, labels=labels, weights=weights)
+            holds = node.condition.holds(cells)
+            yes, no = rows & holds, rows & ~holds
+            if not (yes.any() and no.any()):
+                return count(node.yes if yes.any() else node.no, rows)
+            if np.ptp(labels[rows]):
+                return Split(node.condition, count(node.yes, yes), count(node.no, no))
+        return Leaf(self._count(labels[rows], weights[rows]))
 
     def _tested(self) -> Iterator[Column]:
         nodes = [self.root]

@@ -184,8 +184,9 @@ def test_a_sample_is_freed_without_waiting_for_the_garbage_collector(learner):
     gc.disable()
     try:
         learner.learn(sample)
-        rows = weakref.ref(sample.distinct)
+        rows, cells = weakref.ref(sample.distinct), weakref.ref(sample.distinct.cells)
         del sample
         assert rows() is None
+        assert cells() is None
     finally:
         gc.enable()
