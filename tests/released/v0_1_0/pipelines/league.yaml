@@ -1,0 +1,33 @@
+# The experiments of the League of Experts paper (Vogel et al. 2024). Run it with --metric accuracy.
+format_version: 1
+synthetic_rows: 5000
+entries:
+  - {model: random_forest, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
+  - {model: gradient_boosting, role: black_box, trials: 2, search_rows: 2000}
+  - {model: extra_trees, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
+  - {model: adaboost, role: black_box, trials: 1, max_rows: 50000}
+  - {model: svm, role: black_box, trials: 6, search_rows: 1000, max_rows: 4500}
+  - {model: mlp, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
+
+  # The table of accuracy against routing features reads loe, loe_auto and every loe_<number>.
+  - {model: loe, role: other, trials: 1}
+  - {name: loe_plain, model: loe, role: other, variant: plain, trials: 1}
+  - {name: loe_auto, model: loe, role: other, trials: 1, fixed: {n_routing_features: auto}}
+  - {name: loe_1, model: loe, role: other, trials: 1, fixed: {n_routing_features: 1}}
+  - {name: loe_2, model: loe, role: other, trials: 1, fixed: {n_routing_features: 2}}
+  - {name: loe_4, model: loe, role: other, trials: 1, fixed: {n_routing_features: 4}}
+  - {name: loe_8, model: loe, role: other, trials: 1, fixed: {n_routing_features: 8}}
+
+  # The paper's rule sets have no limit and match partially, so they stay out of the contest.
+  - {name: rule_set, model: rule_loe, role: other, trials: 1, fixed: {max_size: null}}
+  - {name: rule_set_plain, model: rule_loe, role: other, variant: plain, trials: 1, fixed: {max_size: null}}
+
+  - {model: rule_loe, role: white_box, max_size: 10, trials: 1, max_rows: 20000}
+  - {name: rule_loe_plain, model: rule_loe, role: white_box, variant: plain, max_size: 10, trials: 1, max_rows: 20000}
+  - {model: tree, role: white_box, max_size: 10, trials: 1, max_rows: 20000}
+  - {name: ripper_rarer, model: ripper, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: rarer}}
+  - {name: ripper_commoner, model: ripper, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: commoner}}
+  - {name: brcg_rarer, model: brcg, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: rarer}}
+  - {name: brcg_commoner, model: brcg, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: commoner}}
+
+  - {model: rule_loe, role: surrogate, max_size: 10, trials: 1, max_rows: 8000}
