@@ -6,7 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - charset-normalizer>=3.4
+      - chardet>=7.0
       - click>=8.2
       - filelock>=3.16
       - jinja2>=3.1
@@ -14,6 +14,7 @@ dependencies:
       - loky>=3.5
       - matplotlib>=3.10
       - mlflow~=3.19.0
+      - narwhals>=2.0
       - numba>=0.62
       - numpy>=2.2
       - optuna>=5.0
@@ -23,6 +24,7 @@ dependencies:
       - pyarrow>=20
       - pydantic>=2.11
       - pymfe>=0.4.4
+      - pyreadstat>=1.3
       - python-calamine>=0.12
       - pyyaml>=6.0
       - requests>=2.32
@@ -30,7 +32,9 @@ dependencies:
       - scikit-learn>=1.9
       - scikit-posthocs>=0.20
       - scipy>=1.15
+      - sqlglot>=28
       - statsmodels>=0.14
+      - tenacity>=9.0
       - threadpoolctl>=3.5
       - tqdm>=4.67
       - wittgenstein>=0.3.5

@@ -8,7 +8,7 @@ import click
 import pandas as pd
 
 from benchmarks.measure import show
-from glassgap.cli_options import plain_errors, study_options
+from glassgap.cli.options import plain_errors, study_options
 from glassgap.records import CONTEST_ROLES, SMALL_ROLES
 from glassgap.tracking import load_study
 

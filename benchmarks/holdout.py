@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from sklearn.preprocessing import MinMaxScaler
 
-from glassgap.data.sources import resolve
-from glassgap.options import TableOptions
 from glassgap.readable.cells import Floats, Integers
+from glassgap.settings import Settings
 from glassgap.study.recipe import load_recipe
 from glassgap.study.splits import Fold, split
+from glassgap.tables.sources import resolve
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Holdout:
 
     @classmethod
     def of(cls, dataset: str, seed: int) -> Holdout:
-        table = resolve(dataset, TableOptions())[0].load()
+        table = resolve(dataset, Settings())[0].load()
         splits, matrix = split(table, load_recipe("default")[0], seed), table.features.to_numpy()
         matrix = MinMaxScaler().fit(matrix[splits.train]).transform(matrix)
         train, test, folds = splits.train, splits.test, splits.folds[: splits.per_round]

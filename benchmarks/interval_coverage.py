@@ -14,12 +14,12 @@ from typing import Literal
 import numpy as np
 from scipy.signal import lfilter
 
-from glassgap.metrics import METRIC_NAMES, score
-from glassgap.options import METRICS, Metric
+from glassgap.evaluation.intervals import Estimate, paired, resampled
+from glassgap.evaluation.metrics import METRIC_NAMES, score
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.logit import softmax
-from glassgap.records import Answers, Evidence
-from glassgap.stats.intervals import Estimate, paired, resampled
+from glassgap.records import Evidence, Predictions
+from glassgap.settings import METRICS, Metric
 
 POPULATION = 200_000
 GROUP_ROWS = 40
@@ -53,7 +53,7 @@ class Scenario:
     alike: float = 0.5
 
     @cached_property
-    def population(self) -> tuple[Integers, list[Answers]]:
+    def population(self) -> tuple[Integers, list[Predictions]]:
         rng, n_classes = np.random.default_rng(0), len(self.shares)
 
         def draw() -> Floats:
@@ -74,7 +74,7 @@ class Scenario:
         blind = proneness <= np.quantile(proneness, self.blind)
         views = (seen, seen + self.noise * extra * blind[:, None])
         both = [softmax(np.log(self.shares) + self.signal * 2**0.5 * view) for view in views]
-        return labels, [Answers(p, p.argmax(axis=1)) for p in both]
+        return labels, [Predictions(p, p.argmax(axis=1)) for p in both]
 
     def true_gap(self, metric: Metric) -> float:
         labels, answers = self.population
@@ -94,7 +94,7 @@ class Scenario:
 
     def estimate(self, metric: Metric, rows: Integers, groups: Integers | None) -> Estimate:
         labels, answers = self.population
-        first, second = (Answers(a.probabilities[rows], a.decisions[rows]) for a in answers)
+        first, second = (Predictions(a.probabilities[rows], a.decisions[rows]) for a in answers)
         return paired(Evidence(labels[rows], {}, self.split, groups), metric, first, second)
 
 

@@ -15,11 +15,11 @@ from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
-from glassgap.data.sources import Source, resolve
 from glassgap.errors import GlassgapError
 from glassgap.learners.cart import CartClassifier
 from glassgap.learners.league import LeagueOfExpertsClassifier, RuleLoEClassifier
-from glassgap.options import TableOptions
+from glassgap.settings import Settings
+from glassgap.tables.sources import Source, resolve
 
 DATASETS = (
     "wdbc,banana,coil2000,optdigits,page_blocks,phoneme,ring,satimage,texture,ann_thyroid,twonorm"
@@ -65,7 +65,7 @@ def measure(source: Source, seed: int) -> Iterator[dict[str, Any]]:
 def main(seeds: str, datasets: str, baseline: Path | None) -> None:
     """Measure LoE against the authors' code, its reduction's cost, and RuleLoE against CART."""
     try:
-        numbers, sources = list(map(int, seeds.split(","))), resolve(datasets, TableOptions())
+        numbers, sources = list(map(int, seeds.split(","))), resolve(datasets, Settings())
     except (GlassgapError, ValueError) as error:
         raise click.ClickException(str(error)) from error
     with threadpool_limits(1), warnings.catch_warnings():

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from benchmarks.holdout import Holdout
-from glassgap.data.sources import resolve
-from glassgap.options import TableOptions
+from glassgap.settings import Settings
+from glassgap.tables.sources import resolve
 
 PEERS: dict[str, Callable[[int], Any]] = {
     "imodels_figs": lambda size: FIGSClassifier(max_rules=size, random_state=0),
@@ -62,7 +62,7 @@ def score_peers(dataset: str, seed: int) -> Iterator[dict[str, Any]]:
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="peers.csv")
 def main(datasets: str, seeds: str, out: Path) -> None:
     """Write each peer's validation and test accuracy, for `benchmarks.accuracy --peers`."""
-    sources = resolve(datasets, TableOptions())
+    sources = resolve(datasets, Settings())
     splits = [(source.name, int(seed)) for seed in seeds.split(",") for source in sources]
     rows: list[dict[str, Any]] = []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):

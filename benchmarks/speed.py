@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.holdout import Holdout
 from benchmarks.measure import GLASSGAP, measure, show, warm_up
-from glassgap.data.sources import resolve
-from glassgap.options import TableOptions
+from glassgap.settings import Settings
+from glassgap.tables.sources import resolve
 
 STOCK_SETS = ["hepatitis", "wdbc", "credit_g", "kr_vs_kp", "phoneme", "spambase"]
 MLJAR_SETS = ["wdbc", "credit_g", "phoneme"]
@@ -75,7 +75,7 @@ def stock() -> None:
 def mljar() -> None:
     """One file from start to report against mljar-supervised's Explain mode."""
     seconds = {}
-    for source in resolve(",".join(MLJAR_SETS), TableOptions()):
+    for source in resolve(",".join(MLJAR_SETS), Settings()):
         with tempfile.TemporaryDirectory() as name:
             folder, table = Path(name), source.load()
             table.features.assign(label=table.labels).to_csv(folder / "table.csv", index=False)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         RuleLoEClassifier,
     )
     from glassgap.learners.lookahead_tree import LookaheadTreeClassifier
-    from glassgap.models import load_model
+    from glassgap.run.loading import load_model
 
 __version__ = "0.1.0"
 __all__ = [
@@ -47,7 +47,7 @@ _HOMES = {
     "RuleLoEClassifier": "learners.league",
     "ScorecardClassifier": "learners.additive.scorecard",
     "compare": "api",
-    "load_model": "models",
+    "load_model": "run.loading",
 }
 
 

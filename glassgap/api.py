@@ -9,16 +9,16 @@ from os import PathLike, fspath
 
 import pandas as pd
 
-from glassgap.data.prepare import prepare
-from glassgap.data.sources import Source
 from glassgap.errors import InputError
-from glassgap.options import Metric, TableOptions
-from glassgap.pipeline import run_study
 from glassgap.readable import Label, Model
 from glassgap.records import Findings, Role, Verdict
 from glassgap.report.console import dataset_summary, ranked
 from glassgap.report.validator import validator_page
+from glassgap.run.pipeline import run_study
+from glassgap.settings import Metric, Settings
 from glassgap.study.definition import Study
+from glassgap.tables.prepare import prepare
+from glassgap.tables.sources import Source
 from glassgap.tracking import register
 
 
@@ -131,8 +131,8 @@ def compare(
     if isinstance(special, Mapping):
         special = [f"{code}={meaning}" for code, meaning in special.items()]
     label = None if positive is None else str(positive)
-    options = TableOptions(
-        str(target), label, _texts(drop), _texts(keep), group, time, _texts(special)
+    options = Settings(
+        target=target, positive=label, drop=drop, keep=keep, group=group, time=time, special=special
     )
     study = Study.load(
         fspath(recipe),

@@ -15,11 +15,11 @@ import psutil
 import requests
 import yaml
 
-from glassgap.data.prepare import prepare
-from glassgap.data.sources import Source
-from glassgap.options import TableOptions
+from glassgap.settings import Settings
 from glassgap.study.contest import Contest
 from glassgap.study.definition import Study
+from glassgap.tables.prepare import prepare
+from glassgap.tables.sources import Source
 
 ROOT = Path(__file__).parents[1]
 
@@ -53,7 +53,7 @@ def write_recipe(folder, entries=TINY, spaces=None, **settings):
 
 def contest(frame, recipe, target="default", seed=0, table=None, **options):
     """Run a whole contest in this process."""
-    table = TableOptions(target=target, **(table or {}))
+    table = Settings(target=target, **(table or {}))
     study = Study.load(recipe, table=table, **options)
     finished = Contest(study, prepare(frame, "table", table), seed, Inline())
     list(finished.run())
@@ -132,5 +132,5 @@ def background(arguments, **options):
 
 
 def source(name, frame):
-    table = prepare(frame, name, TableOptions(target="default"))
+    table = prepare(frame, name, Settings(target="default"))
     return Source(name, frame.size, lambda: table)

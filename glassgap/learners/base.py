@@ -15,7 +15,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.readable import Cells, Column, Leaf, Model, Tree
 from glassgap.readable.cells import Floats
 from glassgap.readable.model import decide
@@ -36,18 +36,18 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
         return True
 
     @abstractmethod
-    def _learn(self, sample: Sample) -> Model:
+    def _learn(self, train: TrainingSet) -> Model:
         """Learn from distinct weighted rows, with at least two classes and one feature."""
 
-    def learn(self, sample: Sample) -> Model:
+    def learn(self, train: TrainingSet) -> Model:
         """Return the model for rows that are already encoded; the estimator is not changed."""
         if self.max_size is not None and self.max_size < 1:
             raise ValueError(f"max_size must be at least 1, not {self.max_size}.")
-        return self._learn(sample.distinct) if has_signal(sample) else constant(sample)
+        return self._learn(train.distinct) if has_signal(train) else constant(train)
 
-    def learn_sizes(self, sample: Sample, sizes: Sequence[int]) -> list[Model]:
+    def learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
         """Return a model for each size limit. Learners that can share the work override this."""
-        return [clone(self).set_params(max_size=size).learn(sample) for size in sizes]
+        return [clone(self).set_params(max_size=size).learn(train) for size in sizes]
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn the model. A weight counts as that many copies of its row."""
@@ -61,8 +61,8 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.classes_, labels = np.unique(y, return_inverse=True)
         classes = tuple(self.classes_.tolist())
         # Merging first makes the encoder, too, see weights and repeated rows alike.
-        rows = Sample.of(cells, labels, classes, _weights(sample_weight, len(labels))).distinct
-        model = self.learn(Sample.of(rows.cells, rows.labels, classes, rows.weights))
+        rows = TrainingSet.of(cells, labels, classes, _weights(sample_weight, len(labels))).distinct
+        model = self.learn(TrainingSet.of(rows.cells, rows.labels, classes, rows.weights))
         self.model_ = replace(model, target=target) if isinstance(target, str) else model
         return self
 
@@ -100,19 +100,19 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def has_signal(sample: Sample) -> bool:
+def has_signal(train: TrainingSet) -> bool:
     """Tell whether there are two classes to tell apart, and a column to do it with."""
-    return bool(np.ptp(sample.distinct.labels)) and bool(sample.encoder.ordered)
+    return bool(np.ptp(train.distinct.labels)) and bool(train.encoder.ordered)
 
 
-def constant(sample: Sample) -> Model:
+def constant(train: TrainingSet) -> Model:
     """Return the model that gives every row the class shares."""
-    return counted(Tree(root=Leaf(), classes=sample.classes), sample)
+    return counted(Tree(root=Leaf(), classes=train.classes), train)
 
 
-def counted(model: Model, sample: Sample) -> Model:
+def counted(model: Model, train: TrainingSet) -> Model:
     """Give a bare tree or rule list the rates of the rows that it was learnt from."""
-    return model.calibrated(sample.cells, sample.labels, sample.weights)
+    return model.calibrated(train.cells, train.labels, train.weights)
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:

@@ -10,10 +10,10 @@ from scipy import sparse
 from scipy.optimize import LinearConstraint, linprog, milp
 from sklearn.utils import Tags
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.bins import Bins
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.errors import InputError
 from glassgap.learners.base import ReadableClassifier, counted
-from glassgap.learners.bins import Bins
 from glassgap.readable import Model, Rule, RuleList
 from glassgap.readable.cells import Floats, Integers, Mask
 from glassgap.readable.conditions import merge
@@ -72,39 +72,39 @@ class BRCGClassifier(ReadableClassifier):
         self.beam_width = beam_width
         self.max_rounds = max_rounds
 
-    def _learn(self, sample: Sample) -> Model:
-        if len(sample.classes) > 2:
+    def _learn(self, train: TrainingSet) -> Model:
+        if len(train.classes) > 2:
             raise InputError(
-                f"Only binary classification is supported. The target has {len(sample.classes)} "
+                f"Only binary classification is supported. The target has {len(train.classes)} "
                 "classes; use RipperClassifier or RuleLoEClassifier."
             )
         if self.rules_for not in ("rarer", "commoner"):
             raise InputError(f'rules_for is "rarer" or "commoner", not {self.rules_for!r}.')
-        by_size = np.argsort(np.bincount(sample.labels, sample.weights), kind="stable")
-        wanted = sample.labels == by_size[int(self.rules_for == "commoner")]
+        by_size = np.argsort(np.bincount(train.labels, train.weights), kind="stable")
+        wanted = train.labels == by_size[int(self.rules_for == "commoner")]
         tests = [
             (j, *bounds)
-            for j, edges in enumerate(Bins.of(sample, self.n_bins).edges)
+            for j, edges in enumerate(Bins.of(train, self.n_bins).edges)
             for edge in edges[1:-1]
             for bounds in ((-np.inf, edge), (edge, np.inf))
         ]
-        holds = np.empty((len(tests), len(sample)), dtype=np.float32)
+        holds = np.empty((len(tests), len(train)), dtype=np.float32)
         for row, (j, low, high) in zip(holds, tests, strict=True):
-            row[:] = (sample.ordered[:, j] > low) & (sample.ordered[:, j] <= high)
-        price = self.penalty * sample.weights.sum()
-        program = _Program(holds, wanted, sample.weights, price, self.max_size or len(sample))
+            row[:] = (train.ordered[:, j] > low) & (train.ordered[:, j] <= high)
+        price = self.penalty * train.weights.sum()
+        program = _Program(holds, wanted, train.weights, price, self.max_size or len(train))
         clauses: list[Clause] = []
         for _ in range(self.max_rounds if tests else 0):
             found = program.improving(clauses, self.beam_width, self.max_tests)
             if not found:
                 break
             clauses += found
-        features = sample.encoder.ordered
+        features = train.encoder.ordered
         rules = [
             Rule(merge(features[tests[t][0]].condition(*tests[t][1:]) for t in clause))
             for clause in program.best(clauses)
         ]
-        return counted(RuleList(rules=tuple(rules), classes=sample.classes), sample)
+        return counted(RuleList(rules=tuple(rules), classes=train.classes), train)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

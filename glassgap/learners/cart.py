@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from sklearn.tree import DecisionTreeClassifier
 
-from glassgap.data.sample import Ranks, Sample
+from glassgap.encoding.training_set import Ranks, TrainingSet
 from glassgap.learners.base import ReadableClassifier, counted
 from glassgap.readable import Leaf, Model, Node, Tree
 
 
 class Cut(NamedTuple):
-    """A node that tests a feature of ``Sample.ordered``; None stands for a leaf."""
+    """A node that tests a feature of ``TrainingSet.ordered``; None stands for a leaf."""
 
     feature: int
     threshold: float
@@ -49,10 +49,10 @@ class CartClassifier(ReadableClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.random_state = random_state
 
-    def _learn(self, sample: Sample) -> Model:
-        return as_tree(self.grow(sample), sample)
+    def _learn(self, train: TrainingSet) -> Model:
+        return as_tree(self.grow(train), train)
 
-    def grow(self, sample: Sample) -> Cut | None:
+    def grow(self, train: TrainingSet) -> Cut | None:
         """Return the bare structure."""
         if self.max_size == 1:
             return None
@@ -62,11 +62,11 @@ class CartClassifier(ReadableClassifier):
             max_leaf_nodes=self.max_size,
             # Printing and JSON recurse, so even an unlimited tree stays within Python's stack.
             max_depth=self.max_depth or 100,
-            min_weight_fraction_leaf=min(least / sample.weights.sum(), 0.5),
+            min_weight_fraction_leaf=min(least / train.weights.sum(), 0.5),
             random_state=self.random_state,
         )
-        tree.fit(sample.ranks.matrix, sample.labels, sample.weights, check_input=False)
-        return cuts_of(tree.tree_, sample.ranks)
+        tree.fit(train.ranks.matrix, train.labels, train.weights, check_input=False)
+        return cuts_of(tree.tree_, train.ranks)
 
 
 def cuts_of(tree: Any, ranks: Ranks, node: int = 0) -> Cut | None:
@@ -79,13 +79,13 @@ def cuts_of(tree: Any, ranks: Ranks, node: int = 0) -> Cut | None:
     return Cut(feature, threshold, cuts_of(tree, ranks, left), cuts_of(tree, ranks, right))
 
 
-def as_tree(root: Cut | None, sample: Sample) -> Model:
-    """Restate cuts on the raw columns, with the sample's rates in the leaves."""
-    return counted(Tree(root=_node(root, sample), classes=sample.classes), sample)
+def as_tree(root: Cut | None, train: TrainingSet) -> Model:
+    """Restate cuts on the raw columns, with the training rates in the leaves."""
+    return counted(Tree(root=_node(root, train), classes=train.classes), train)
 
 
-def _node(cut: Cut | None, sample: Sample) -> Node:
+def _node(cut: Cut | None, train: TrainingSet) -> Node:
     if cut is None:
         return Leaf()
-    feature = sample.encoder.ordered[cut.feature]
-    return feature.split(cut.threshold, _node(cut.below, sample), _node(cut.above, sample))
+    feature = train.encoder.ordered[cut.feature]
+    return feature.split(cut.threshold, _node(cut.below, train), _node(cut.above, train))

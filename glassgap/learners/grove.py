@@ -5,27 +5,25 @@ from __future__ import annotations
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.forest import bagged_trees
 
 MAX_DRAWS = 1000
 
 
 def grove(
-    sample: Sample, trees: int, leaves: int, seed: int | None
+    train: TrainingSet, trees: int, leaves: int, seed: int | None
 ) -> list[DecisionTreeClassifier]:
-    """Fit bagged trees to ``sample.ranks.matrix``, each to a bounded draw of rows."""
+    """Fit bagged trees to ``train.ranks.matrix``, each to a bounded draw of rows."""
 
     def grow() -> list[DecisionTreeClassifier]:
-        draws = min(MAX_DRAWS, max(len(sample), round(sample.weights.sum())))
+        draws = min(MAX_DRAWS, max(len(train), round(train.weights.sum())))
         settings = {
             "max_leaf_nodes": leaves,
-            "max_features": min(0.5, 16 / len(sample.ranks.values)),
+            "max_features": min(0.5, 16 / len(train.ranks.values)),
         }
         random = np.random.RandomState(seed)
-        bag = bagged_trees(
-            sample.ranks.matrix, sample.labels, draws, random, settings, sample.weights
-        )
+        bag = bagged_trees(train.ranks.matrix, train.labels, draws, random, settings, train.weights)
         return [next(bag)[0] for _ in range(trees)]
 
-    return sample.shared((grove, trees, leaves, seed), grow)
+    return train.shared((grove, trees, leaves, seed), grow)

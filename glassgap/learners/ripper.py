@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 import wittgenstein
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.bins import Bins
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import ReadableClassifier, counted
-from glassgap.learners.bins import Bins
 from glassgap.learners.grove import grove
 from glassgap.learners.screen import Screen
 from glassgap.readable import Model, Rule, RuleList
@@ -24,7 +24,7 @@ from glassgap.readable.conditions import merge
 
 MAX_BINNED_FEATURES = 24
 
-#: A column offered to RIPPER: a feature of ``Sample.ordered`` and the edges of its bins.
+#: A column offered to RIPPER: a feature of ``TrainingSet.ordered`` and the edges of its bins.
 Offer = tuple[int, Floats]
 
 
@@ -77,7 +77,7 @@ class RipperClassifier(ReadableClassifier):
         self.max_rows = max_rows
         self.random_state = random_state
 
-    def _learn(self, sample: Sample) -> Model:
+    def _learn(self, train: TrainingSet) -> Model:
         if self.conditions not in ("thresholds", "bins") or self.rules_for not in (
             "rarer",
             "commoner",
@@ -86,16 +86,16 @@ class RipperClassifier(ReadableClassifier):
                 'conditions is "thresholds" or "bins", and rules_for is "rarer" or "commoner"; '
                 f"got {self.conditions!r} and {self.rules_for!r}."
             )
-        offers = self._thresholds(sample) if self.conditions == "thresholds" else _deciles(sample)
-        rows = _draw(sample.weights, self.max_rows)
+        offers = self._thresholds(train) if self.conditions == "thresholds" else _deciles(train)
+        rows = _draw(train.weights, self.max_rows)
         table = pd.DataFrame(
             {
-                str(i): np.searchsorted(edges, sample.ordered[rows, j]) - 1
+                str(i): np.searchsorted(edges, train.ordered[rows, j]) - 1
                 for i, (j, edges) in enumerate(offers)
             },
             index=range(len(rows)),
         )
-        labels = sample.labels[rows]
+        labels = train.labels[rows]
         counts = np.bincount(labels)
         order = [k for k in np.argsort(counts, kind="stable") if counts[k]]
         *targets, _ = order if self.rules_for == "rarer" else order[::-1]
@@ -107,21 +107,21 @@ class RipperClassifier(ReadableClassifier):
             limit = self.max_size and -(-(self.max_size - len(rules)) // (len(targets) - done))
             for tests in self._cover(table, labels == target, limit):
                 offered = ((offers[int(name)], b) for name, b in tests)
-                features = sample.encoder.ordered
+                features = train.encoder.ordered
                 rules.append(
                     Rule(merge(features[j].condition(*e[b : b + 2]) for (j, e), b in offered))
                 )
             table, labels = table[labels != target], labels[labels != target]
-        return counted(RuleList(rules=tuple(rules), classes=sample.classes), sample)
+        return counted(RuleList(rules=tuple(rules), classes=train.classes), train)
 
-    def learn_sizes(self, sample: Sample, sizes: Sequence[int]) -> list[Model]:
+    def learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
         """Fit once at ``max_size`` and once at the largest size, and cut those lists short."""
-        if len(sample.classes) > 2 or self.max_size is None:  # Classes share the limit out.
-            return super().learn_sizes(sample, sizes)
-        within, beyond = super().learn_sizes(sample, [self.max_size, max(sizes)])
+        if len(train.classes) > 2 or self.max_size is None:  # Classes share the limit out.
+            return super().learn_sizes(train, sizes)
+        within, beyond = super().learn_sizes(train, [self.max_size, max(sizes)])
         models = [within if size <= self.max_size else beyond for size in sizes]
         return [
-            counted(replace(model, rules=model.rules[:size]), sample)
+            counted(replace(model, rules=model.rules[:size]), train)
             if isinstance(model, RuleList)
             else model
             for model, size in zip(models, sizes, strict=True)
@@ -153,24 +153,24 @@ class RipperClassifier(ReadableClassifier):
         rules = [[(c.feature, int(c.val)) for c in rule.conds] for rule in ripper.ruleset_.rules]
         return [tests for tests in rules if tests][:limit]
 
-    def _thresholds(self, sample: Sample) -> list[Offer]:
+    def _thresholds(self, train: TrainingSet) -> list[Offer]:
         """Rank the bins' edges by the impurity that a small forest removed near them."""
-        bins = Bins.of(sample, 12)
+        bins = Bins.of(train, 12)
         merit: Counter[tuple[int, int]] = Counter()
-        for tree in (tree.tree_ for tree in grove(sample, 12, 10, self.random_state)):
+        for tree in (tree.tree_ for tree in grove(train, 12, 10, self.random_state)):
             impurity = tree.impurity * tree.weighted_n_node_samples
             removed = impurity - impurity[tree.children_left] - impurity[tree.children_right]
             for node in np.flatnonzero(tree.children_left >= 0):
                 j = int(tree.feature[node])
-                cut = sample.ranks.threshold(j, tree.threshold[node])
+                cut = train.ranks.threshold(j, tree.threshold[node])
                 merit[j, int(np.abs(bins.edges[j] - cut).argmin())] += removed[node]
         best = merit.most_common(self.n_thresholds)
         return [(j, bins.edges[j][[0, edge, -1]]) for (j, edge), _ in best]
 
 
-def _deciles(sample: Sample) -> list[Offer]:
-    bins = Bins.of(sample, 10)
-    return [(j, bins.edges[j]) for j in Screen.of(sample).best(MAX_BINNED_FEATURES).tolist()]
+def _deciles(train: TrainingSet) -> list[Offer]:
+    bins = Bins.of(train, 10)
+    return [(j, bins.edges[j]) for j in Screen.of(train).best(MAX_BINNED_FEATURES).tolist()]
 
 
 def _draw(weights: Floats, limit: int) -> Integers:

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
-from glassgap.data.sample import Sample, totals
-from glassgap.learners.bins import Bins
+from glassgap.encoding.bins import Bins
+from glassgap.encoding.training_set import TrainingSet, totals
 from glassgap.readable.cells import Floats, Integers
 
 MAX_ROWS = 2000
@@ -30,7 +30,7 @@ Singles = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    """What screening found among the features of ``Sample.ordered``.
+    """What screening found among the features of ``TrainingSet.ordered``.
 
     Attributes
     ----------
@@ -50,37 +50,37 @@ class Screen:
     thirds: list[list[tuple[int, int]]]
 
     @classmethod
-    def of(cls, sample: Sample) -> Screen:
-        return sample.shared(cls, lambda: _screen(sample))
+    def of(cls, train: TrainingSet) -> Screen:
+        return train.shared(cls, lambda: _screen(train))
 
     def best(self, count: int) -> Integers:
         """Return the ``count`` most promising features, in their original order."""
         return np.sort(self.ranking[:count])
 
 
-def dense_features(sample: Sample, count: int) -> Integers:
+def dense_features(train: TrainingSet, count: int) -> Integers:
     """Return the dense features that come from the columns of the ``count`` best ordered ones."""
-    encoder = sample.encoder
+    encoder = train.encoder
     if len(encoder.ordered) <= count:
         return np.arange(len(encoder.dense))
-    names = {encoder.ordered[j].column.name for j in Screen.of(sample).best(count)}
+    names = {encoder.ordered[j].column.name for j in Screen.of(train).best(count)}
     return np.flatnonzero([feature.column.name in names for feature in encoder.dense])
 
 
-def _screen(sample: Sample) -> Screen:
-    bins = Bins.of(sample)
+def _screen(train: TrainingSet) -> Screen:
+    bins = Bins.of(train)
     n_features = len(bins.counts)
-    rows = slice(None, None, -(-len(sample) // MAX_ROWS))
-    weights = sample.weights[rows]
+    rows = slice(None, None, -(-len(train) // MAX_ROWS))
+    weights = train.weights[rows]
     contrasts = np.empty((len(weights), n_features, 2), dtype=np.float32)
     thirds = []
     for j, count in enumerate(bins.counts):
         ranges, table = _contrasts(totals(bins.codes[rows, j], weights, count))
         thirds.append(ranges)
         contrasts[:, j] = table[bins.codes[rows, j]]
-    residuals = _residuals(sample.labels[rows], weights)
+    residuals = _residuals(train.labels[rows], weights)
 
-    alone = _association(bins, sample)
+    alone = _association(bins, train)
     ranking = np.argsort(-alone, kind="stable")
     groups = _groups(contrasts, residuals, ranking)
     members = list(dict.fromkeys(j for group in groups for j in group))
@@ -113,15 +113,15 @@ def _residuals(labels: Integers, weights: Floats) -> list[Singles]:
     return [(weights * ((labels == k) - shares[k]) / scales[k]).astype(np.float32) for k in main]
 
 
-def _association(bins: Bins, sample: Sample) -> Floats:
+def _association(bins: Bins, train: TrainingSet) -> Floats:
     """Score each feature's best single cut, as a multiple of a score that noise seldom gets."""
-    n_classes = len(sample.classes)
-    sizes = totals(sample.labels, sample.weights, n_classes)
+    n_classes = len(train.classes)
+    sizes = totals(train.labels, train.weights, n_classes)
     present = sizes > 0
     scores = np.zeros(len(bins.counts))
     for j in np.flatnonzero(bins.counts > 1):
-        cells = bins.codes[:, j].astype(np.intp) * n_classes + sample.labels
-        table = np.bincount(cells, sample.weights, bins.counts[j] * n_classes)
+        cells = bins.codes[:, j].astype(np.intp) * n_classes + train.labels
+        table = np.bincount(cells, train.weights, bins.counts[j] * n_classes)
         below = table.reshape(-1, n_classes).cumsum(axis=0)[:-1, present]
         share = below.sum(axis=1, keepdims=True) / sizes.sum()
         excess = (below - share * sizes[present]) ** 2 / (sizes[present] * share * (1 - share))

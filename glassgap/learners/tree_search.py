@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from glassgap.data.sample import Sample
-from glassgap.learners.bins import Bins
+from glassgap.encoding.bins import Bins
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.cart import Cut
 from glassgap.learners.screen import Screen
 from glassgap.readable.cells import Floats, Integers
@@ -31,13 +31,13 @@ class TreeSearch:
     ``width=None`` every split is followed, which is exact and feasible only on tiny tables.
     """
 
-    def __init__(self, sample: Sample, width: int | None) -> None:
-        screen = Screen.of(sample)
-        self.bins = Bins.of(sample).only(screen.best(MAX_FEATURES))
+    def __init__(self, train: TrainingSet, width: int | None) -> None:
+        screen = Screen.of(train)
+        self.bins = Bins.of(train).only(screen.best(MAX_FEATURES))
         self.labels, self.weights, self.n_classes = (
-            sample.labels,
-            sample.weights,
-            len(sample.classes),
+            train.labels,
+            train.weights,
+            len(train.classes),
         )
         self.width = width
         # The features of an interaction look useless one at a time, so they are always tried.

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from glassgap.data.encoder import encode
-from glassgap.data.sample import Sample
+from glassgap.encoding.encoder import encode
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import ReadableClassifier
 from glassgap.learners.cart import CartClassifier, Cut, as_tree
 from glassgap.learners.forest import ForestClassifier
@@ -64,19 +64,19 @@ class TrepanClassifier(ReadableClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.random_state = random_state
 
-    def _learn(self, sample: Sample) -> Model:
-        oracle = sample.oracle
+    def _learn(self, train: TrainingSet) -> Model:
+        oracle = train.oracle
         if oracle is None:
-            oracle = self._fit_teacher(sample)
-            sample = replace(sample, labels=oracle(sample.cells))
+            oracle = self._fit_teacher(train)
+            train = replace(train, labels=oracle(train.cells))
         settings = (self.n_queries, self.criterion, self.min_samples_leaf, self.random_state)
         # A node's split does not depend on the limits, so trials of other sizes share it.
-        known: dict[Path, Cut | None] = sample.shared((type(self), settings), dict)
-        leaves: dict[Path, Integers] = {(): np.arange(len(sample))}
+        known: dict[Path, Cut | None] = train.shared((type(self), settings), dict)
+        leaves: dict[Path, Integers] = {(): np.arange(len(train))}
         cuts: dict[Path, Cut] = {}
 
         def disagreement(path: Path) -> float:
-            counts = np.bincount(sample.labels[leaves[path]], sample.weights[leaves[path]])
+            counts = np.bincount(train.labels[leaves[path]], train.weights[leaves[path]])
             return counts.sum() - counts.max()
 
         while leaves and len(cuts) + 1 < self.max_size:
@@ -85,10 +85,10 @@ class TrepanClassifier(ReadableClassifier):
                 break
             rows = leaves.pop(path)
             if path not in known:
-                known[path] = self._split(sample.take(rows), oracle, path)
+                known[path] = self._split(train.take(rows), oracle, path)
             if cut := known[path]:
                 cuts[path] = cut
-                above = sample.ordered[rows, cut.feature] > cut.threshold
+                above = train.ordered[rows, cut.feature] > cut.threshold
                 if len(path) + 1 < (self.max_depth or self.max_size):
                     sides = {(*path, False): rows[~above], (*path, True): rows[above]}
                     leaves |= {side: inside for side, inside in sides.items() if len(inside)}
@@ -100,9 +100,11 @@ class TrepanClassifier(ReadableClassifier):
                 below=assemble((*path, False)), above=assemble((*path, True))
             )
 
-        return as_tree(assemble(()), sample)
+        return as_tree(assemble(()), train)
 
-    def _split(self, node: Sample, oracle: Callable[[Cells], Integers], path: Path) -> Cut | None:
+    def _split(
+        self, node: TrainingSet, oracle: Callable[[Cells], Integers], path: Path
+    ) -> Cut | None:
         seed = None if self.random_state is None else [self.random_state, len(path), *path]
         random = np.random.default_rng(seed)
         if len(node) > MAX_OWN_ROWS:
@@ -122,11 +124,11 @@ class TrepanClassifier(ReadableClassifier):
         )
         return stump.grow(both)
 
-    def _fit_teacher(self, sample: Sample) -> Callable[[Cells], Integers]:
+    def _fit_teacher(self, train: TrainingSet) -> Callable[[Cells], Integers]:
         default = ForestClassifier(max_trees=100, random_state=self.random_state)
         rows = np.repeat(
-            np.arange(len(sample)), np.ceil(sample.weights / sample.weights.mean()).astype(int)
+            np.arange(len(train)), np.ceil(train.weights / train.weights.mean()).astype(int)
         )
         teacher = clone(default if self.teacher is None else self.teacher)
-        teacher.fit(sample.dense[rows], sample.labels[rows])
-        return lambda cells: teacher.predict(encode(sample.encoder.dense, cells))
+        teacher.fit(train.dense[rows], train.labels[rows])
+        return lambda cells: teacher.predict(encode(train.encoder.dense, cells))

@@ -45,12 +45,38 @@ class Column:
         Whether the training rows had missing values here. Only the wording depends on it.
     special : tuple of (code, name)
         Numbers that are codes, not amounts. They lie in no interval. The name may be empty.
+    flag : bool
+        Whether the training numbers were only 0 and 1. Only the wording depends on it.
+    levels : tuple of str
+        The levels that had enough training rows to be named.
+    order : tuple of str
+        The levels of an ordered category, lowest first.
+    label, reason : str
+        What to call the column, and what to give as the reason for an answer; empty if unset.
+    direction : {"up", "down", "free"} or None
+        "up": the positive class's probability never falls as the value, or the level in ``order``,
+        rises. None leaves it to the data.
+    bins : tuple of float
+        The thresholds that a points table must use.
+    required : bool
+        Whether a points table must hold the column.
+    neutral_blank : bool
+        Whether a blank gets the average points, and so predicts nothing.
     """
 
     name: str
     kind: Literal["number", "category"] = "number"
     blanks: bool = False
     special: tuple[tuple[float, str], ...] = ()
+    flag: bool = False
+    levels: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    label: str = ""
+    reason: str = ""
+    direction: Literal["up", "down", "free"] | None = None
+    bins: tuple[float, ...] = ()
+    required: bool = False
+    neutral_blank: bool = False
 
     @property
     def codes(self) -> tuple[float, ...]:
@@ -107,6 +133,18 @@ class Cells:
 
     def take(self, rows: Integers | Mask | slice) -> Cells:
         return replace(self, values=self.values[rows])
+
+    def compact(self) -> Cells:
+        """Forget the levels that no row has."""
+        values, levels = self.values, dict(self.levels)
+        for name, names in self.levels.items():
+            codes = self[name]
+            used = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(names)) > 0
+            if not used.all():
+                values = values.copy() if values is self.values else values
+                values[:, self._positions[name]] = self.lookup(name, used.cumsum() - 1.0, np.nan)
+                levels[name] = tuple(names[i] for i in np.flatnonzero(used))
+        return replace(self, values=values, levels=levels)
 
     def ordinary(self, column: Column) -> Mask:
         """Mark the cells that are neither missing nor a special code."""

@@ -24,7 +24,7 @@ def to_json(model: Model) -> str:
         "target": model.target,
         "classes": model.classes,
         "cutoff": model.cutoff,
-        "columns": [vars(column) for column in model.columns],
+        "columns": [dict(list(vars(column).items())[:4]) for column in model.columns],
     }
     if isinstance(model, Tree):
         data |= {"kind": "tree", "root": _plain(model.root)}

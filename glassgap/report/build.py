@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from glassgap.records import SMALL_ROLES, Findings, StudyResults
 from glassgap.report.validator import headline, validator_page
-from glassgap.spreadsheet import write_csv
 from glassgap.stats.view import View
+from glassgap.tables.spreadsheet import write_csv
 from glassgap.tracking.query import load_all_findings, load_study
 
 FORMAT_VERSION = 1

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glassgap.metrics import GAPS, METRIC_NAMES
+from glassgap.evaluation.metrics import GAPS, METRIC_NAMES
 from glassgap.readable.conditions import printable
 from glassgap.records import CONTEST_ROLES, Findings, Record
 from glassgap.report.validator import headline

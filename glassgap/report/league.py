@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from glassgap.metrics import METRIC_NAMES
+from glassgap.evaluation.metrics import METRIC_NAMES
 from glassgap.records import StudyResults
 from glassgap.report.figures import COLOURS, WIDTH, styled
 from glassgap.report.section import Chart, Section, Table

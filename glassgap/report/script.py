@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from glassgap.cli_options import plain_errors, report_options
+from glassgap.cli.options import plain_errors, report_options
 from glassgap.report.questions.coverage import omissions
 from glassgap.report.section import Section
 from glassgap.report.study_page import save

@@ -22,9 +22,9 @@ from glassgap.report.questions.ranking import model_ranking
 from glassgap.report.questions.replication import replication
 from glassgap.report.section import Section, Table
 from glassgap.report.wording import reading, words
-from glassgap.spreadsheet import write_csv
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
+from glassgap.tables.spreadsheet import write_csv
 
 FORMAT_VERSION = 1
 #: A browser would break a line inside "p = 1e-05".

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import isclose
 
-from glassgap.metrics import METRIC_NAMES
+from glassgap.evaluation.metrics import METRIC_NAMES
 from glassgap.readable.conditions import printable, quoted
 from glassgap.readable.decimals import spell
 from glassgap.readable.model import ON_BLANKS
@@ -104,7 +104,7 @@ def _warnings(findings: Findings) -> list[str]:
         f"The column {quoted(column.name)} alone predicts {quoted(findings.target)} almost "
         "perfectly, so it may leak the answer. If it is known at the time of prediction, name it "
         "in --keep; if not, in --drop."
-        for column in findings.account.columns
+        for column in findings.profile.columns
         if column.suspect
     ]
     if findings.winners and not findings.assessment.beats_constant:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from glassgap.metrics import METRIC_NAMES
+from glassgap.evaluation.metrics import METRIC_NAMES
 from glassgap.stats.scores import Scores
 
 _MOST_NAMES = 15

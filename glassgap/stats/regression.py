@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from glassgap.options import Metric
+from glassgap.settings import Metric
 from glassgap.stats.paired import ALPHA, compare
 
 #: A fit needs this many more families than it has properties.

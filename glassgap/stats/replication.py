@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from glassgap.options import Metric
 from glassgap.records import StudyResults
+from glassgap.settings import Metric
 from glassgap.stats import benefit
 from glassgap.stats.paired import compare
 from glassgap.stats.ranking import Ranking

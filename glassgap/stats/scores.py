@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from glassgap.metrics import GAPS, relative_gap
+from glassgap.evaluation.metrics import GAPS, relative_gap
 from glassgap.records import CONTEST_ROLES, StudyResults
 from glassgap.stats.view import View
 
@@ -80,7 +80,7 @@ class Scores:
         return finite.groupby("dataset").mean().reindex(self.datasets.index)
 
     def gap(self, name: str, by_seed: pd.DataFrame | None = None) -> pd.DataFrame:
-        """One of :data:`glassgap.metrics.GAPS`, for each dataset that has both of its winners.
+        """One of the three gaps, for each dataset that has both of its winners.
 
         Returns
         -------

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from glassgap.options import Metric
+from glassgap.settings import Metric
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import replace
 
-from glassgap.data.table import Table
 from glassgap.readable.model import decide
-from glassgap.records import CONTEST_ROLES, SMALL_ROLES, Answers, Evidence, Record, Role
+from glassgap.records import CONTEST_ROLES, SMALL_ROLES, Evidence, Predictions, Record, Role
+from glassgap.run.workers import TaskError
 from glassgap.study import tasks
 from glassgap.study.definition import Study
 from glassgap.study.recipe import Entry
 from glassgap.study.splits import split
 from glassgap.study.tasks import Outcome
 from glassgap.study.training import divide
-from glassgap.study.workers import TaskError
+from glassgap.tables.table import Table
 
 
 class Contest:
@@ -58,14 +58,14 @@ class Contest:
 
     def evidence(self) -> Evidence:
         """Collect the winners' answers on the test rows."""
-        answers: dict[Role, Answers] = {}
+        answers: dict[Role, Predictions] = {}
         if (black_box := self._teacher()) and black_box.answers:
             answers["black_box"] = black_box.answers
         for role in SMALL_ROLES:
             if record := self.best(role):
                 model = record.load()
                 probabilities = model.probabilities(self.test.cells)
-                answers[role] = Answers(probabilities, decide(probabilities, model.cutoff))
+                answers[role] = Predictions(probabilities, decide(probabilities, model.cutoff))
         groups = None if self.table.groups is None else self.table.groups[self.splits.test]
         return Evidence(self.test.labels, answers, self.splits.kind, groups)
 

@@ -13,11 +13,11 @@ from typing import Any
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import get_tags
 
-from glassgap.data.scaling import INPUTS
+from glassgap.encoding.scaling import INPUTS
 from glassgap.errors import InputError
 from glassgap.learners.base import ReadableClassifier
-from glassgap.options import METRICS, Metric, TableOptions
 from glassgap.records import SMALL_ROLES
+from glassgap.settings import METRICS, Metric, Settings
 from glassgap.study.recipe import Entry, Params, Recipe, Search, SearchSpace, load_recipe
 
 #: Raise this when a change to the code alters results, so that stored ones are not mixed with new.
@@ -38,7 +38,7 @@ class Study:
     max_size: int = 7
     tolerance: float = 0.02
     repeats: int = 1
-    table: TableOptions = field(default_factory=TableOptions)
+    table: Settings = field(default_factory=Settings)
 
     @classmethod
     def load(cls, recipe: str, **options: Any) -> Study:

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import constant
 from glassgap.readable import Model
+from glassgap.study.black_box import FittedBlackBox
 from glassgap.study.definition import ends_readable
-from glassgap.study.distil import Teacher, lesson
-from glassgap.study.opaque import Opaque
+from glassgap.study.distillation import Teacher, lesson
 from glassgap.study.recipe import Entry, Params
 from glassgap.study.training import Training
 
-Fitted = Model | Opaque
+Fitted = Model | FittedBlackBox
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Candidate:
             return self._finish(estimator.learn(sample), fold, cap)
         if not (np.ptp(sample.labels) and sample.encoder.dense):
             return constant(sample)
-        return Opaque.fit(estimator, sample, **preparation)
+        return FittedBlackBox.fit(estimator, sample, **preparation)
 
     def fit_sizes(self, params: Params, fold: int, sizes: Sequence[int]) -> list[Model]:
         estimator, _ = self.training.study.build(self.entry, params, self.seed)
@@ -46,7 +46,7 @@ class Candidate:
         models = estimator.learn_sizes(self._sample(fold, cap), sizes)
         return [self._finish(model, fold, cap) for model in models]
 
-    def _sample(self, fold: int, cap: int | None) -> Sample:
+    def _sample(self, fold: int, cap: int | None) -> TrainingSet:
         real = self.training.sample(fold, cap)
         if self.teachers is None:
             return real

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, train_test_split
 
-from glassgap.data.table import Table
 from glassgap.errors import InputError
 from glassgap.readable.cells import Floats, Integers
 from glassgap.study.recipe import Recipe
+from glassgap.tables.table import Table
 
 MAX_REPEATS = 3
 

@@ -16,8 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from glassgap.readable import Model, Partition, RuleList, to_json
 from glassgap.readable.model import decide
-from glassgap.records import SMALL_ROLES, Answers, Record, Role
-from glassgap.study.distil import Teacher
+from glassgap.records import SMALL_ROLES, Predictions, Record, Role
+from glassgap.study.distillation import Teacher
 from glassgap.study.fitting import Candidate, Fitted
 from glassgap.study.recipe import Entry, Params
 from glassgap.study.training import FINAL, Rows, Training
@@ -44,7 +44,7 @@ class Outcome:
     """
 
     record: Record
-    answers: Answers | None = None
+    answers: Predictions | None = None
     teachers: bytes | None = None
 
 
@@ -90,7 +90,7 @@ def run_entry(
         }
 
         probabilities = model.probabilities(test.cells)
-        answers = Answers(probabilities, decide(probabilities, cutoff))
+        answers = Predictions(probabilities, decide(probabilities, cutoff))
         tested = all_scores(test.labels, probabilities, answers.decisions)
         measures |= {f"test_{name}": value for name, value in tested.items()}
         measures |= _shape(model, test) if isinstance(model, Model) else model.measures(test.cells)
@@ -136,7 +136,7 @@ def size_curve(
 
 def properties(training: Training) -> dict[str, float]:
     """Describe the training rows with pymfe."""
-    from glassgap.data.properties import dataset_properties  # Slow to import; one worker needs it.
+    from glassgap.study.properties import dataset_properties  # Slow to import; one worker needs it.
 
     with _working_on(training) as training:
         sample = training.sample(FINAL, None)

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from glassgap.data.sample import Sample
-from glassgap.data.table import Table
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.readable import Cells, Label
 from glassgap.readable.cells import Floats, Integers
 from glassgap.study.definition import Study
 from glassgap.study.splits import Fold, Splits, earliest, stratified_order
+from glassgap.tables.table import Table
 
 #: Stands for all the training rows wherever a fold is expected.
 FINAL = -1
@@ -59,13 +59,13 @@ class Training:
     def checking(self, fold: int, cap: int | None = None) -> Rows:
         return self.rows.take(earliest(self.folds[fold][1], self._places, cap))
 
-    def sample(self, fold: int, cap: int | None) -> Sample:
+    def sample(self, fold: int, cap: int | None) -> TrainingSet:
         """Return a fold's training rows or, beyond the cap, a stratified sample of them."""
         key = (fold, self.count(fold, cap))
         if key not in self.cache:
             available = np.arange(len(self.rows.labels)) if fold == FINAL else self.folds[fold][0]
             rows = self.rows.take(earliest(available, self._places, key[1]))
-            self.cache[key] = Sample.of(rows.cells, rows.labels, self.classes)
+            self.cache[key] = TrainingSet.of(rows.cells, rows.labels, self.classes)
         return self.cache[key]
 
     @cached_property

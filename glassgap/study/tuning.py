@@ -11,7 +11,7 @@ import numpy as np
 import optuna
 from optuna.trial import FrozenTrial, TrialState
 
-from glassgap import metrics
+from glassgap.evaluation import metrics
 from glassgap.readable import Model
 from glassgap.readable.cells import Floats
 from glassgap.readable.model import decide

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glassgap import metrics
-from glassgap.options import METRICS, Metric
+from glassgap.evaluation import metrics
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.decimals import shortest_between
 from glassgap.readable.model import decide
+from glassgap.settings import METRICS, Metric
 from glassgap.study.training import FINAL, Training
 
 #: Both nudges to the merit shrink with the square root of the rows, as the score's noise does.

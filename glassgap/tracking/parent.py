@@ -16,7 +16,7 @@ from mlflow.entities import Run
 from glassgap.errors import StoreError
 from glassgap.readable.serving import MODEL_FILE
 from glassgap.records import SMALL_ROLES, Findings, Record
-from glassgap.spreadsheet import write_csv
+from glassgap.tables.spreadsheet import write_csv
 from glassgap.tracking import layout
 from glassgap.tracking.outbox import Outbox
 from glassgap.tracking.packaging import save_model

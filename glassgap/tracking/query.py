@@ -11,8 +11,8 @@ import pandas as pd
 from mlflow.entities import Run
 
 from glassgap.errors import StoreError
-from glassgap.options import METRICS, Metric
 from glassgap.records import Findings, StudyResults
+from glassgap.settings import METRICS, Metric
 from glassgap.tracking import layout
 from glassgap.tracking.store import PAGE_SIZE, Store
 

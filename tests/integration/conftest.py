@@ -3,8 +3,8 @@ import pytest
 
 from glassgap.tracking import load_study
 from tests import faulty
+from tests.made_up import loans
 from tests.support import TINY, comparable, glassgap, write_recipe
-from tests.tables import loans
 
 
 class Job:

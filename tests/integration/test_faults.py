@@ -9,12 +9,12 @@ import time
 import psutil
 import pytest
 
-from glassgap.pipeline import run_study
+from glassgap.run.pipeline import run_study
 from glassgap.study.definition import Study
 from glassgap.tracking import load_study
 from tests import faulty
+from tests.made_up import loans
 from tests.support import QUIET, TINY, background, command, glassgap, source, until, write_recipe
-from tests.tables import loans
 
 
 def test_kills_at_random_moments_lose_and_repeat_nothing(job):

@@ -6,8 +6,8 @@ import subprocess
 import mlflow
 
 from glassgap.tracking import load_study
+from tests.made_up import loans
 from tests.support import ROOT, environment, write_recipe
-from tests.tables import loans
 
 
 def test_mlflow_run_studies_reports_and_registers(workdir):

@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from glassgap import load_model
 from glassgap.tracking import load_study
+from tests.made_up import loans
 from tests.support import (
     QUIET,
     answers,
@@ -26,7 +27,6 @@ from tests.support import (
     glassgap,
     until,
 )
-from tests.tables import loans
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.brcg import BRCGClassifier
 from glassgap.learners.league import RuleLoEClassifier
 from glassgap.learners.league.growing import Problem
@@ -44,12 +44,12 @@ def random_path(rng, matrix, length):
 @given(seeds, st.integers(1, 6))
 def test_merging_never_changes_which_rows_a_rule_covers(seed, length):
     X, y = messy(seed)
-    sample = Sample.of(Cells.from_frame(X), y, (0, 1, 2))
-    path = random_path(np.random.default_rng(seed), sample.ordered, length)
-    merged = merge(sample.encoder.ordered[j].condition(low, high) for j, low, high in path)
-    expected = covered(path, sample.ordered)
-    assert np.array_equal(all_hold(merged, sample.cells), expected)
-    assert np.array_equal(covered(tightest(path), sample.ordered), expected)
+    train = TrainingSet.of(Cells.from_frame(X), y, (0, 1, 2))
+    path = random_path(np.random.default_rng(seed), train.ordered, length)
+    merged = merge(train.encoder.ordered[j].condition(low, high) for j, low, high in path)
+    expected = covered(path, train.ordered)
+    assert np.array_equal(all_hold(merged, train.cells), expected)
+    assert np.array_equal(covered(tightest(path), train.ordered), expected)
     assert len({condition.column.name for condition in merged}) == len(merged)
 
 
@@ -91,10 +91,10 @@ def test_the_rule_set_is_ranked_filtered_and_measured():
 
 def test_a_rare_class_keeps_a_rule_with_a_warning():
     cells = Cells.from_frame(pd.DataFrame({"a": np.arange(300.0)}))
-    sample = Sample.of(cells, (np.arange(300) > 297).astype(int), ("common", "rare"))
+    train = TrainingSet.of(cells, (np.arange(300) > 297).astype(int), ("common", "rare"))
     candidates = [((Interval(Column("a"), low=low),), 1) for low in (298, 297, 100)]
     with pytest.warns(UserWarning, match="'rare'"):
-        assert [rule.counts for rule in ranked(candidates, sample)] == [(0, 2)]
+        assert [rule.counts for rule in ranked(candidates, train)] == [(0, 2)]
 
 
 def impurity(problem, paths):
@@ -121,13 +121,13 @@ def test_no_candidate_at_any_position_improves_on_a_finished_list(seed):
 def test_a_limit_gives_an_ordinary_rule_list_on_raw_columns(procedure):
     X, y = messy(0)
     # The fourth class has no rows, as may happen to a surrogate.
-    sample = Sample.of(Cells.from_frame(X), y, tuple("pqrs"), np.linspace(0.1, 2, 200))
-    model = RuleLoEClassifier(max_size=5, procedure=procedure).learn(sample)
+    train = TrainingSet.of(Cells.from_frame(X), y, tuple("pqrs"), np.linspace(0.1, 2, 200))
+    model = RuleLoEClassifier(max_size=5, procedure=procedure).learn(train)
     assert type(model) is RuleList
     assert 1 < model.size <= 5
     assert from_json(to_json(model)) == model
     assert (
-        np.mean(model.probabilities(sample.cells).argmax(axis=1) == y) > np.bincount(y).max() / 200
+        np.mean(model.probabilities(train.cells).argmax(axis=1) == y) > np.bincount(y).max() / 200
     )
 
 

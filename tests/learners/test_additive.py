@@ -8,18 +8,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 
 from glassgap import LookaheadTreeClassifier, ScorecardClassifier
-from glassgap.data.sample import Sample
+from glassgap.encoding.bins import Bins
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import RuleSearch
 from glassgap.learners.additive.logistic import LogisticClassifier
 from glassgap.learners.additive.newton import Likelihood
-from glassgap.learners.bins import Bins
 from glassgap.learners.screen import Screen
 from glassgap.readable import Cells, LinearTerm, RuleTerm
-from tests.tables import xor
+from tests.made_up import xor
 
 
 def sample_of(X, y):
-    return Sample.of(Cells.from_frame(pd.DataFrame(X)), y, tuple(range(y.max() + 1)))
+    return TrainingSet.of(Cells.from_frame(pd.DataFrame(X)), y, tuple(range(y.max() + 1)))
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -54,8 +54,8 @@ def test_the_beam_finds_the_best_rule_of_two_conditions(seed):
     random = np.random.default_rng(seed)
     X, residuals = random.integers(2, size=(80, 4)), random.standard_normal(80)
     residuals -= residuals.mean()
-    sample = sample_of(X, (residuals > 0).astype(int))
-    search = RuleSearch(Bins.of(sample), Screen.of(sample), depth=2, ridge=1.0, penalty=0)
+    train = sample_of(X, (residuals > 0).astype(int))
+    search = RuleSearch(Bins.of(train), Screen.of(train), depth=2, ridge=1.0, penalty=0)
 
     def gain(rows):
         return (residuals @ rows) ** 2 / (rows.sum() * (1 - rows.mean()) + 1)

@@ -5,8 +5,8 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
-from glassgap.data.sample import Sample
-from glassgap.data.scaling import INPUTS, Scaler
+from glassgap.encoding.scaling import INPUTS, Scaler
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.forest import ForestClassifier
 from glassgap.learners.svm import KernelSVC
 from glassgap.learners.trepan import TrepanClassifier
@@ -55,10 +55,10 @@ def test_trepan_asks_its_teacher_about_fresh_rows_inside_each_node():
         asked.append(rows.values)
         return ((rows["a"] > 0.6) & (rows["b"] > 0.4)).astype(int)
 
-    plain = Sample.of(cells, teacher(cells), (0, 1))
+    plain = TrainingSet.of(cells, teacher(cells), (0, 1))
     asked.clear()
-    sample = Sample(cells, plain.labels, plain.weights, (0, 1), plain.encoder, teacher)
-    tree = TrepanClassifier(n_queries=200).learn(sample)
+    train = TrainingSet(cells, plain.labels, plain.weights, (0, 1), plain.encoder, teacher)
+    tree = TrepanClassifier(n_queries=200).learn(train)
     assert tree.size == 3
     assert [len(rows) for rows in asked] == [200, 200]
     assert asked[0][:, 0].min() < 0.6 < asked[1][:, 0].min()

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 from glassgap import LookaheadTreeClassifier, ScorecardClassifier
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.logistic import LogisticClassifier
 from glassgap.learners.additive.rulefit import RuleFitClassifier
 from glassgap.learners.cart import CartClassifier
@@ -24,8 +24,8 @@ from glassgap.learners.ripper import RipperClassifier
 from glassgap.learners.svm import KernelSVC
 from glassgap.learners.trepan import TrepanClassifier
 from glassgap.readable import Cells, Partition, Rule, RuleList, Scorecard, from_json, to_json
+from tests.made_up import loans
 from tests.support import environment
-from tests.tables import loans
 
 READABLE = [
     CartClassifier(),
@@ -141,7 +141,7 @@ def test_trees_tell_apart_numbers_that_single_precision_cannot():
 @each(READABLE)
 def test_one_class_gives_a_constant_model(learner):
     cells = Cells.from_frame(loans(50).drop(columns="default"))
-    model = learner.learn(Sample.of(cells, np.zeros(50, dtype=int), ("good", "bad")))
+    model = learner.learn(TrainingSet.of(cells, np.zeros(50, dtype=int), ("good", "bad")))
     assert model.n_conditions == 0
     assert model.probabilities(cells).tolist() == [[1, 0]] * 50
 
@@ -150,10 +150,10 @@ def test_one_class_gives_a_constant_model(learner):
 def test_a_path_of_sizes_passes_through_the_fitted_model(learner):
     frame = loans(400)
     labels = (frame.pop("default") == "bad").to_numpy().astype(int)
-    sample = Sample.of(Cells.from_frame(frame), labels, ("good", "bad"))
-    path = learner.learn_sizes(sample, range(1, 11))
+    train = TrainingSet.of(Cells.from_frame(frame), labels, ("good", "bad"))
+    path = learner.learn_sizes(train, range(1, 11))
     assert all(model.size <= limit for limit, model in enumerate(path, start=1))
-    assert path[6] == learner.learn(sample)
+    assert path[6] == learner.learn(train)
 
 
 def test_a_rule_that_no_row_reaches_is_dropped():
@@ -179,13 +179,13 @@ def test_ripper_finds_no_rule_in_silence(recwarn):
 def test_a_sample_is_freed_without_waiting_for_the_garbage_collector(learner):
     frame = loans(200)
     labels, classes = pd.factorize(frame.pop("default"))
-    sample = Sample.of(Cells.from_frame(frame), labels, tuple(classes))
-    learner.learn(replace(sample))  # Compiling for the first time keeps its arguments for a while.
+    train = TrainingSet.of(Cells.from_frame(frame), labels, tuple(classes))
+    learner.learn(replace(train))  # Compiling for the first time keeps its arguments for a while.
     gc.disable()
     try:
-        learner.learn(sample)
-        rows, cells = weakref.ref(sample.distinct), weakref.ref(sample.distinct.cells)
-        del sample
+        learner.learn(train)
+        rows, cells = weakref.ref(train.distinct), weakref.ref(train.distinct.cells)
+        del train
         assert rows() is None
         assert cells() is None
     finally:

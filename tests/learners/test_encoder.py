@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.readable import Cells, Column
 
 numbers = st.sampled_from(
@@ -17,15 +17,15 @@ COLUMNS = (Column("n", special=((-9.0, "no record"), (-8.0, ""))), Column("c", "
 def test_a_test_on_the_matrix_and_its_condition_pick_the_same_training_rows(rows):
     frame = pd.DataFrame(rows, columns=["n", "c", "y"])
     cells = Cells.from_frame(frame, COLUMNS)
-    sample = Sample.of(cells, frame["y"].to_numpy(), (0, 1, 2))
-    assert np.isfinite(sample.dense).all()
-    for j, feature in enumerate(sample.encoder.ordered):
-        values = sample.ordered[:, j]
-        cuts = [sample.ranks.threshold(j, rank) for rank in range(len(set(values)) - 1)]
+    train = TrainingSet.of(cells, frame["y"].to_numpy(), (0, 1, 2))
+    assert np.isfinite(train.dense).all()
+    for j, feature in enumerate(train.encoder.ordered):
+        values = train.ordered[:, j]
+        cuts = [train.ranks.threshold(j, rank) for rank in range(len(set(values)) - 1)]
         for low, high in zip([-np.inf, *cuts], [*cuts, np.inf], strict=True):
             assert list(feature.condition(low, high).holds(cells)) == list(
                 (low < values) & (values <= high)
             )
             assert list(feature.condition(low).holds(cells)) == list(low < values)
-    for j, feature in enumerate(sample.encoder.dense):
-        assert list(feature.term().values(cells)) == list(sample.dense[:, j])
+    for j, feature in enumerate(train.encoder.dense):
+        assert list(feature.term().values(cells)) == list(train.dense[:, j])

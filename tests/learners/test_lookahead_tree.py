@@ -5,7 +5,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from glassgap import LookaheadTreeClassifier
-from tests.tables import xor
+from tests.made_up import xor
 
 
 def loss(counts):

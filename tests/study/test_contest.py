@@ -15,8 +15,8 @@ from glassgap.study.contest import Contest
 from glassgap.study.recipe import load_recipe
 from glassgap.study.training import FINAL
 from tests import faulty
+from tests.made_up import loans
 from tests.support import TINY, Inline, contest, write_recipe
-from tests.tables import loans
 
 
 def every_model(folder, recipe, **settings):

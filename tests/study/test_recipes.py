@@ -1,10 +1,10 @@
 import pytest
 
 from glassgap.errors import InputError
-from glassgap.options import TableOptions
+from glassgap.settings import Settings
 from glassgap.study.definition import Study
+from tests.made_up import loans
 from tests.support import ROOT, TINY, contest, write_recipe
-from tests.tables import loans
 
 KNN = {
     "estimator": "sklearn.neighbors.KNeighborsClassifier",
@@ -35,7 +35,7 @@ def test_a_studys_id_follows_its_recipe_spaces_and_options(tmp_path):
         study(space=KNN | {"fixed": {"p": 1}}),
         study(metric="accuracy"),
         study(max_size=5),
-        study(table=TableOptions(drop=("age",))),
+        study(table=Settings(drop=("age",))),
     ]
     assert study() == study()
     assert len({study(), *changed}) == 6
@@ -68,4 +68,4 @@ def test_a_mistake_is_named_on_load(tmp_path, entry, space, cause):
 
 def test_repeats_are_refused_with_time():
     with pytest.raises(InputError, match="--repeats cannot be used with --time"):
-        Study.load("quick", repeats=2, table=TableOptions(time="month"))
+        Study.load("quick", repeats=2, table=Settings(time="month"))

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
-from glassgap.data.prepare import prepare
 from glassgap.errors import InputError
-from glassgap.options import TableOptions
+from glassgap.settings import Settings
 from glassgap.study.recipe import load_recipe
 from glassgap.study.splits import earliest, split, stratified_order
-from tests.tables import loans
+from glassgap.tables.prepare import prepare
+from tests.made_up import loans
 
 RECIPE = load_recipe("default")[0]
 
 
 def splits_of(frame, **options):
-    return split(prepare(frame, "loans", TableOptions(target="default", **options)), RECIPE, 0)
+    return split(prepare(frame, "loans", Settings(target="default", **options)), RECIPE, 0)
 
 
 def sides(splits):

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from glassgap import metrics
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
+from glassgap.evaluation import metrics
 from glassgap.readable import Cells, Column
-from glassgap.study.distil import synthesise
+from glassgap.study.distillation import synthesise
 from glassgap.study.validation import best_cutoff, merit, validate
+from tests.made_up import loans
 from tests.support import contest, write_recipe
-from tests.tables import loans
 
 SCORERS = {"f1": reference.f1_score, "balanced_accuracy": reference.balanced_accuracy_score}
 
@@ -78,7 +78,9 @@ def test_synthetic_rows_respect_column_kinds():
         for c in Cells.from_frame(frame).columns
     ]
     cells = Cells.from_frame(frame, columns)
-    made = synthesise(Sample.of(cells, np.arange(300) % 2, (0, 1)), 2000, np.random.default_rng(0))
+    made = synthesise(
+        TrainingSet.of(cells, np.arange(300) % 2, (0, 1)), 2000, np.random.default_rng(0)
+    )
     made, real = (pd.DataFrame(values, columns=frame.columns) for values in (made, cells.values))
     for name in ("job", "owner", "flag"):
         assert made[name].isin(real[name]).all()

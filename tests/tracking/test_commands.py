@@ -13,8 +13,8 @@ from click.testing import CliRunner
 
 import glassgap as package
 from glassgap.cli import main
+from tests.made_up import loans
 from tests.support import csv, environment, glassgap, write_recipe
-from tests.tables import loans
 
 FILE = "bank's `loans`.csv"
 NAME = FILE.removesuffix(".csv")

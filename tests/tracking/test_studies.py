@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 import glassgap
-from glassgap.data.sources import Source
 from glassgap.errors import StoreError
-from glassgap.pipeline import run_study
+from glassgap.run.pipeline import run_study
 from glassgap.study.definition import Study
+from glassgap.tables.sources import Source
 from glassgap.tracking import layout, load_findings, load_study, store
 from tests import faulty
+from tests.made_up import loans
 from tests.support import TINY, comparable, source, write_recipe
-from tests.tables import loans
 
 
 def test_compare_returns_the_model_the_verdict_and_a_page(workdir):

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from glassgap.metrics import brier, score
+from glassgap.evaluation.metrics import brier, score
+from glassgap.evaluation.verdict import assess
 from glassgap.readable import (
     Categories,
     Cells,
@@ -22,8 +23,7 @@ from glassgap.readable import (
     to_json,
 )
 from glassgap.readable.model import decide
-from glassgap.records import Account, Answers, ColumnAccount, Evidence, Findings, Record
-from glassgap.stats.verdict import assess
+from glassgap.records import ColumnProfile, DataProfile, Evidence, Findings, Predictions, Record
 
 
 def build(
@@ -78,7 +78,7 @@ def build(
             probabilities = model.probabilities(cells.take(test))
             record = replace(record, readable=to_json(model))
             metrics |= {"size": model.size, "conditions": model.n_conditions}
-        answers[role] = Answers(probabilities, decide(probabilities, 0.35))
+        answers[role] = Predictions(probabilities, decide(probabilities, 0.35))
         f1 = score("f1", labels[test], probabilities, answers[role].decisions)
         metrics |= {"cv_score": f1, "test_f1": f1, "test_brier": brier(labels[test], probabilities)}
         records.append(replace(record, metrics=metrics))
@@ -97,12 +97,12 @@ def build(
         split="stratified holdout and 5 folds",
         train_rows=1500,
         test_rows=500,
-        account=Account(
+        profile=DataProfile(
             rows,
             classes[1],
             (
-                ColumnAccount("loan id", "number", 0, False, "an identifier"),
-                ColumnAccount(name, "number", 200, True),
+                ColumnProfile("loan id", "number", 0, False, "an identifier"),
+                ColumnProfile(name, "number", 200, True),
             ),
             ("3 rows with a blank target were dropped.",),
         ),

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from glassgap.records import Assessment, ColumnAccount, Record, Verdict
+from glassgap.records import Assessment, ColumnProfile, Record, Verdict
 from glassgap.report.validator import headline, validator_page
 from tests.verdict.findings import build
 
@@ -50,10 +50,10 @@ def test_a_gap_pooled_over_splits_is_called_a_mean(findings):
 
 
 def test_suspects_and_useless_models_are_named(findings):
-    column = ColumnAccount("paid\nlate", "number", 0, True, "a possible leak", suspect=True)
+    column = ColumnProfile("paid\nlate", "number", 0, True, "a possible leak", suspect=True)
     findings = replace(
         findings,
-        account=replace(findings.account, columns=(column,)),
+        profile=replace(findings.profile, columns=(column,)),
         assessment=replace(findings.assessment, beats_constant=False),
     )
     *_, suspect, constant = headline(findings)

@@ -4,12 +4,12 @@ from scipy import stats
 from sklearn.metrics import confusion_matrix, f1_score
 
 from benchmarks.interval_coverage import SCENARIOS, Scenario, coverage, near_twins
-from glassgap.metrics import score
-from glassgap.options import METRICS
-from glassgap.records import Answers, Assessment, Evidence, Verdict
-from glassgap.stats.diagnostics import diagnose
-from glassgap.stats.intervals import paired
-from glassgap.stats.verdict import assess, pool
+from glassgap.evaluation.diagnostics import diagnose
+from glassgap.evaluation.intervals import paired
+from glassgap.evaluation.metrics import score
+from glassgap.evaluation.verdict import assess, pool
+from glassgap.records import Assessment, Evidence, Predictions, Verdict
+from glassgap.settings import METRICS
 
 every_metric = pytest.mark.parametrize("metric", METRICS)
 
@@ -17,7 +17,7 @@ every_metric = pytest.mark.parametrize("metric", METRICS)
 def noisy(labels, signal, seed, n_classes=2):
     noise = np.random.default_rng(seed).normal(size=(len(labels), n_classes))
     odds = np.exp((signal * np.eye(n_classes)[labels] + noise).round(1))
-    return Answers(odds / odds.sum(axis=1, keepdims=True), odds.argmax(axis=1))
+    return Predictions(odds / odds.sum(axis=1, keepdims=True), odds.argmax(axis=1))
 
 
 def judge(labels, black_box, white_box, metric="f1", suspects=False, **split):
@@ -80,7 +80,7 @@ def test_copies_of_a_row_within_its_group_add_no_certainty():
     labels = np.arange(60) % 2
     models = noisy(labels, 2, 0), noisy(labels, 1, 1)
     rows = np.arange(60).repeat(20)
-    copies = (Answers(m.probabilities[rows], m.decisions[rows]) for m in models)
+    copies = (Predictions(m.probabilities[rows], m.decisions[rows]) for m in models)
     once = judge(labels, *models).verdicts["white_box"]
     grouped = judge(labels[rows], *copies, split="groups", groups=rows).verdicts["white_box"]
     assert (grouped.low, grouped.high) == pytest.approx((once.low, once.high))
@@ -120,7 +120,7 @@ def test_without_a_black_box_there_are_diagnostics_but_no_verdicts():
 
 def test_each_leaf_is_a_bin_of_its_own():
     risk = np.array([0.1] * 4 + [0.8] * 2)
-    answers = Answers(np.column_stack([1 - risk, risk]), (risk > 0.5).astype(int))
+    answers = Predictions(np.column_stack([1 - risk, risk]), (risk > 0.5).astype(int))
     found = diagnose(np.array([0, 0, 0, 1, 1, 1]), answers).calibration
     np.testing.assert_allclose(found, [(0.1, 0.25, 4), (0.8, 1, 2)])
 

@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from glassgap.learners.bins import Bins
+from glassgap.encoding.bins import Bins
 from glassgap.learners.screen import Screen
 from glassgap.readable.cells import Floats, Integers
 

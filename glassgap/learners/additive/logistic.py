@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.points import as_scorecard, standardised
 from glassgap.learners.additive.stepwise import Stepwise
 from glassgap.learners.base import ReadableClassifier
@@ -37,28 +37,28 @@ class LogisticClassifier(ReadableClassifier):
         self.C = C
         self.penalty = penalty
 
-    def _learn(self, sample: Sample) -> Model:
+    def _learn(self, train: TrainingSet) -> Model:
         if self.max_size is None:
-            matrix = standardised(sample)[0].T
-            return as_scorecard(sample, range(matrix.shape[1]), fit_weights(matrix, sample, self.C))
-        chosen = Stepwise(sample, 1 / self.C, self.penalty, rules=None).select(self.max_size)
+            matrix = standardised(train)[0].T
+            return as_scorecard(train, range(matrix.shape[1]), fit_weights(matrix, train, self.C))
+        chosen = Stepwise(train, 1 / self.C, self.penalty, rules=None).select(self.max_size)
         features = [key for key in chosen.terms if isinstance(key, int)]
-        return as_scorecard(sample, features, chosen.fit.coefficients)
+        return as_scorecard(train, features, chosen.fit.coefficients)
 
 
-def fit_weights(matrix: Floats, sample: Sample, C: float) -> Floats:
+def fit_weights(matrix: Floats, train: TrainingSet, C: float) -> Floats:
     """Fit scikit-learn's L2 model; return intercepts and weights as (1 + features, outputs)."""
-    n_classes = len(sample.classes)
+    n_classes = len(train.classes)
     outputs = 1 if n_classes == 2 else n_classes
     solver = "newton-cholesky" if matrix.shape[1] * outputs <= NEWTON_WEIGHTS else "lbfgs"
     tolerance = 1e-4 / max(C, 1.0)  # The weaker the penalty, the flatter the optimum.
     model = LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=60)
-    model.fit(matrix, sample.labels, sample.weights)
+    model.fit(matrix, train.labels, train.weights)
     fitted = np.vstack([model.intercept_, model.coef_.T])
     if n_classes == 2:
         return fitted
     coefficients = np.zeros((len(fitted), n_classes))
-    coefficients[0] = -30.0  # A class that the sample lacks gets no probability to speak of.
+    coefficients[0] = -30.0  # A class that training lacks gets no probability to speak of.
     coefficients[:, model.classes_] = (
         np.hstack([-fitted, fitted]) / 2 if len(fitted.T) == 1 else fitted
     )

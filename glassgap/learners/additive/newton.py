@@ -24,7 +24,7 @@ class Fit:
 
 
 class Likelihood:
-    """The penalised negative log-likelihood of one sample's labels."""
+    """The penalised negative log-likelihood of the training labels."""
 
     def __init__(self, labels: Integers, weights: Floats, n_classes: int, ridge: float) -> None:
         self.labels, self.weights, self.ridge = labels, weights, ridge

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.readable import Model, RuleTerm, Scorecard, Term
 from glassgap.readable.cells import Floats
 from glassgap.readable.decimals import significant
@@ -20,40 +20,40 @@ PRECISIONS = ((10, 2), (20, 2), (50, 2), (50, 3), (100, 4), (1000, 6), (100_000,
 ROUNDING_ERROR = 0.004
 
 
-def standardised(sample: Sample) -> tuple[Floats, Floats, Floats]:
-    """Return ``Sample.dense`` standardised, as (features, rows), with its means and scales."""
+def standardised(train: TrainingSet) -> tuple[Floats, Floats, Floats]:
+    """Return ``TrainingSet.dense`` standardised, as (features, rows), with its means and scales."""
 
     def compute() -> tuple[Floats, Floats, Floats]:
-        shares = sample.weights / sample.weights.sum()
-        means = shares @ sample.dense
-        centred = sample.dense - means
+        shares = train.weights / train.weights.sum()
+        means = shares @ train.dense
+        centred = train.dense - means
         scales = np.sqrt(shares @ centred**2)
-        scales[np.ptp(sample.dense, axis=0) == 0] = np.inf
+        scales[np.ptp(train.dense, axis=0) == 0] = np.inf
         return np.ascontiguousarray((centred / scales).T), means, scales
 
-    return sample.shared(standardised, compute)
+    return train.shared(standardised, compute)
 
 
-def as_scorecard(sample: Sample, terms: Sequence[Term | int], coefficients: Floats) -> Model:
+def as_scorecard(train: TrainingSet, terms: Sequence[Term | int], coefficients: Floats) -> Model:
     """Round a logistic model to the coarsest points that leave its answers all but unchanged.
 
     Parameters
     ----------
     terms : sequence
-        Rules, or positions of standardised features of ``Sample.dense``.
+        Rules, or positions of standardised features of ``TrainingSet.dense``.
     coefficients : ndarray of shape (1 + terms, outputs)
         The intercepts, then each term's weights.
     """
-    _, means, scales = standardised(sample)
+    _, means, scales = standardised(train)
     intercept, weights = coefficients[0].copy(), coefficients[1:].copy()
     raw: list[Term] = []
     for term, weight in zip(terms, weights, strict=True):
         if isinstance(term, int):
             weight /= scales[term]
             intercept -= weight * means[term]
-        raw.append(sample.encoder.dense[term].term() if isinstance(term, int) else term)
-    values = np.array([term.values(sample.cells) for term in raw]).reshape(len(raw), len(sample))
-    shares = sample.weights / sample.weights.sum()
+        raw.append(train.encoder.dense[term].term() if isinstance(term, int) else term)
+    values = np.array([term.values(train.cells) for term in raw]).reshape(len(raw), len(train))
+    shares = train.weights / train.weights.sum()
     scores = intercept + values.T @ weights
     exact = softmax(scores)
     is_rule = np.array([isinstance(term, RuleTerm) for term in raw], dtype=bool)
@@ -82,9 +82,9 @@ def as_scorecard(sample: Sample, terms: Sequence[Term | int], coefficients: Floa
         terms=tuple(sorted(scored, key=_reading_order)),
         intercept=tuple((base + slope * constant @ points).tolist()),
         slope=slope,
-        classes=sample.classes,
+        classes=train.classes,
     )
-    return card.counted(sample.cells, sample.labels, sample.weights)
+    return card.counted(train.cells, train.labels, train.weights)
 
 
 def _reading_order(term: Term) -> tuple[bool, float]:

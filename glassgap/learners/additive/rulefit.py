@@ -8,7 +8,7 @@ import numpy as np
 from rulefit.rulefit import RuleEnsemble
 from sklearn.linear_model import lars_path_gram
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.logistic import fit_weights
 from glassgap.learners.additive.points import as_scorecard, standardised
 from glassgap.learners.base import ReadableClassifier, constant
@@ -58,19 +58,19 @@ class RuleFitClassifier(ReadableClassifier):
         self.C = C
         self.random_state = random_state
 
-    def _learn(self, sample: Sample) -> Model:
+    def _learn(self, train: TrainingSet) -> Model:
         key = (type(self), self.n_trees, self.tree_size, self.random_state)
-        terms, values, gram = sample.shared(key, lambda: self._candidates(sample))
-        chosen = _lasso_support(values, gram, sample, self.max_size)
+        terms, values, gram = train.shared(key, lambda: self._candidates(train))
+        chosen = _lasso_support(values, gram, train, self.max_size)
         if not chosen:
-            return constant(sample)
+            return constant(train)
         scales = np.array([LINEAR_SCALE if isinstance(terms[j], int) else 1.0 for j in chosen])
-        weights = fit_weights(values[chosen].T / scales, sample, self.C)
-        return as_scorecard(sample, [terms[j] for j in chosen], weights)
+        weights = fit_weights(values[chosen].T / scales, train, self.C)
+        return as_scorecard(train, [terms[j] for j in chosen], weights)
 
-    def _candidates(self, sample: Sample) -> tuple[list[Term | int], Floats, Floats]:
-        ranks, ordered = sample.ranks, sample.encoder.ordered
-        trees = grove(sample, self.n_trees, self.tree_size, self.random_state)
+    def _candidates(self, train: TrainingSet) -> tuple[list[Term | int], Floats, Floats]:
+        ranks, ordered = train.ranks, train.encoder.ordered
+        trees = grove(train, self.n_trees, self.tree_size, self.random_state)
         rules = RuleEnsemble([[tree] for tree in trees if tree.get_n_leaves() > 1]).rules
         # The package keeps rules in sets, whose order changes from process to process.
         listed = {
@@ -88,27 +88,27 @@ class RuleFitClassifier(ReadableClassifier):
                     for j, operator, cut in cuts
                 )
                 found[key] = RuleTerm(conditions), covered.astype(float)
-        features = dense_features(sample, MAX_LINEAR_FEATURES).tolist()
-        linear = [j for j in features if sample.encoder.dense[j].rest is None]
+        features = dense_features(train, MAX_LINEAR_FEATURES).tolist()
+        linear = [j for j in features if train.encoder.dense[j].rest is None]
         terms = [*(term for term, _ in found.values()), *linear]
         rows = [
             *(row for _, row in found.values()),
-            *standardised(sample)[0][linear] * LINEAR_SCALE,
+            *standardised(train)[0][linear] * LINEAR_SCALE,
         ]
-        values = np.array(rows).reshape(len(terms), len(sample))
-        shares = sample.weights / sample.weights.sum()
+        values = np.array(rows).reshape(len(terms), len(train))
+        shares = train.weights / train.weights.sum()
         centred = (values - (values @ shares)[:, None]) * np.sqrt(shares)
         return terms, values, centred @ centred.T
 
 
-def _lasso_support(values: Floats, gram: Floats, sample: Sample, size: int) -> list[int]:
+def _lasso_support(values: Floats, gram: Floats, train: TrainingSet, size: int) -> list[int]:
     """Follow each class's lasso path, and keep the largest support within the limit."""
     if not len(values):
         return []
-    shares = sample.weights / sample.weights.sum()
+    shares = train.weights / train.weights.sum()
     steps = []
-    for k in np.unique(sample.labels)[int(len(sample.classes) == 2) :]:
-        target = sample.labels == k
+    for k in np.unique(train.labels)[int(len(train.classes) == 2) :]:
+        target = train.labels == k
         correlations = values @ (shares * (target - shares @ target))
         alphas, _, path = lars_path_gram(
             correlations, gram, n_samples=1, method="lasso", max_iter=2 * size + 2

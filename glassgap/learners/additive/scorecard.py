@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.bins import Bins, refine_threshold
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import Box, RuleSearch
 from glassgap.learners.additive.points import as_scorecard
 from glassgap.learners.additive.stepwise import Selection, Stepwise
 from glassgap.learners.base import ReadableClassifier, has_signal
-from glassgap.learners.bins import Bins, refine_threshold
 from glassgap.learners.screen import Screen
 from glassgap.readable import Model, RuleTerm, Term
 from glassgap.readable.cells import Floats, Mask
@@ -64,34 +64,34 @@ class ScorecardClassifier(ReadableClassifier):
         self.penalty = penalty
         self.ridge = ridge
 
-    def _learn(self, sample: Sample) -> Model:
-        return self._path(sample, [self.max_size])[0]
+    def _learn(self, train: TrainingSet) -> Model:
+        return self._path(train, [self.max_size])[0]
 
-    def learn_sizes(self, sample: Sample, sizes: Sequence[int]) -> list[Model]:
+    def learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
         """Search once at ``max_size``, then drop or add terms for the other sizes."""
-        if not has_signal(sample):
-            return super().learn_sizes(sample, sizes)
-        return self._path(sample.distinct, sizes)
+        if not has_signal(train):
+            return super().learn_sizes(train, sizes)
+        return self._path(train.distinct, sizes)
 
-    def _path(self, sample: Sample, sizes: Sequence[int]) -> list[Model]:
+    def _path(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
         if self.max_conditions < 1 or self.penalty < 0 or self.ridge <= 0:
             raise ValueError(
                 "Expected max_conditions >= 1, penalty >= 0 and ridge > 0; got "
                 f"{self.max_conditions}, {self.penalty} and {self.ridge}."
             )
         rules = RuleSearch(
-            Bins.of(sample), Screen.of(sample), self.max_conditions, float(self.ridge), self.penalty
+            Bins.of(train), Screen.of(train), self.max_conditions, float(self.ridge), self.penalty
         )
-        search = Stepwise(sample, self.ridge, self.penalty, rules)
+        search = Stepwise(train, self.ridge, self.penalty, rules)
         path = {self.max_size: search.select(self.max_size)}
         for size in range(self.max_size - 1, min(sizes) - 1, -1):
             path[size] = search.shrink(path[size + 1], size)
         for size in range(self.max_size + 1, max(sizes) + 1):
             path[size] = search.grow(path[size - 1], size)
-        return [_finish(sample, rules.bins, search, path[size]) for size in sizes]
+        return [_finish(train, rules.bins, search, path[size]) for size in sizes]
 
 
-def _finish(sample: Sample, bins: Bins, search: Stepwise, chosen: Selection) -> Model:
+def _finish(train: TrainingSet, bins: Bins, search: Stepwise, chosen: Selection) -> Model:
     """Refine each rule's thresholds with the weights held, then refit the weights."""
     design, coefficients = chosen.fit.design.copy(), chosen.fit.coefficients
     terms: list[Term | int] = []
@@ -101,18 +101,18 @@ def _finish(sample: Sample, bins: Bins, search: Stepwise, chosen: Selection) -> 
             continue
         design[row] = 0
         without = design.T @ coefficients
-        with_rule = row_losses(without + coefficients[row], sample.labels)
-        saving = sample.weights * (row_losses(without, sample.labels) - with_rule)
-        term = _refined(sample, bins, key, saving)
-        design[row] = term.values(sample.cells)
+        with_rule = row_losses(without + coefficients[row], train.labels)
+        saving = train.weights * (row_losses(without, train.labels) - with_rule)
+        term = _refined(train, bins, key, saving)
+        design[row] = term.values(train.cells)
         terms.append(term)
-    return as_scorecard(sample, terms, search.likelihood.fit(design, coefficients).coefficients)
+    return as_scorecard(train, terms, search.likelihood.fit(design, coefficients).coefficients)
 
 
-def _refined(sample: Sample, bins: Bins, box: Box, saving: Floats) -> RuleTerm:
+def _refined(train: TrainingSet, bins: Bins, box: Box, saving: Floats) -> RuleTerm:
     """Restate a box on the raw columns; ``saving`` is what each row gains by being inside."""
     features = [int(bins.features[j]) for j, _, _ in box]
-    values = sample.ordered[:, features]
+    values = train.ordered[:, features]
     bounds = np.array([bins.edges[j][[first, last + 1]] for j, first, last in box])
 
     def inside(limits: Floats) -> Mask:
@@ -125,7 +125,7 @@ def _refined(sample: Sample, bins: Bins, box: Box, saving: Floats) -> RuleTerm:
         gain = saving[rows] if end else -saving[rows]
         edges = bins.edges[box[side][0]]
         bounds[side, end] = refine_threshold(values[rows, side], gain, edges, bounds[side, end])
-    ordered = sample.encoder.ordered
+    ordered = train.encoder.ordered
     return RuleTerm(
         merge(ordered[j].condition(*ends) for j, ends in zip(features, bounds, strict=True))
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import Box, RuleSearch
 from glassgap.learners.additive.newton import Fit, Likelihood
 from glassgap.learners.additive.points import standardised
@@ -16,7 +16,7 @@ from glassgap.readable.cells import Floats
 MAX_LINEAR_FEATURES = 128
 SWEEPS = 2
 
-#: A rule, or the position of a feature in ``Sample.dense``.
+#: A rule, or the position of a feature in ``TrainingSet.dense``.
 Key = Box | int
 
 
@@ -36,17 +36,17 @@ class Stepwise:
     """Minimises the loss plus the terms' prices. Without ``rules``, only linear terms compete."""
 
     def __init__(
-        self, sample: Sample, ridge: float, penalty: float, rules: RuleSearch | None
+        self, train: TrainingSet, ridge: float, penalty: float, rules: RuleSearch | None
     ) -> None:
-        self.likelihood = Likelihood(sample.labels, sample.weights, len(sample.classes), ridge)
+        self.likelihood = Likelihood(train.labels, train.weights, len(train.classes), ridge)
         self.rules = rules
-        features = dense_features(sample, MAX_LINEAR_FEATURES)
+        features = dense_features(train, MAX_LINEAR_FEATURES)
         if rules:  # A flag is a rule of one condition already.
-            features = features[[sample.encoder.dense[j].rest is None for j in features]]
+            features = features[[train.encoder.dense[j].rest is None for j in features]]
         self.features = features.tolist()
-        self.linear = standardised(sample)[0][features]
+        self.linear = standardised(train)[0][features]
         self.squares = self.linear**2
-        self.price = penalty * (1 + np.log(len(sample.encoder.dense))) / 4
+        self.price = penalty * (1 + np.log(len(train.encoder.dense))) / 4
 
     def select(self, size: int) -> Selection:
         chosen = self.grow(Selection({}, self.likelihood.empty()), size)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from glassgap.data.sample import Sample
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import ReadableClassifier, counted
 from glassgap.learners.league.anchors import Init, Pull
 from glassgap.learners.league.growing import Problem, grow
@@ -125,22 +125,22 @@ class RuleLoEClassifier(ReadableClassifier):
         model = self.model_
         return model.measures(self._cells(X, reset=False)) if isinstance(model, RuleSet) else {}
 
-    def _learn(self, sample: Sample) -> Model:
+    def _learn(self, train: TrainingSet) -> Model:
         require("procedure", self.procedure, get_args(Procedure))
         for name, least in (("max_depth", 0), ("surrogate_depth", 0), ("n_restarts", 1)):
             require(name, getattr(self, name), least)
-        X, classes = np.ascontiguousarray(sample.ordered), sample.classes
-        problem = Problem(X, sample.labels, sample.weights, len(classes))
+        X, classes = np.ascontiguousarray(train.ordered), train.classes
+        problem = Problem(X, train.labels, train.weights, len(classes))
         training, plain = self._training(problem), self.procedure == "plain"
 
         def conditions(path: Path) -> tuple[Condition, ...]:
-            return merge(sample.encoder.ordered[j].condition(low, high) for j, low, high in path)
+            return merge(train.encoder.ordered[j].condition(low, high) for j, low, high in path)
 
         if self.max_size is not None and not plain:
             paths = self._candidates(problem, training)
             chosen = by_gain(problem, paths, self.max_size, self.condition_cost)
             rules = [Rule(conditions(path)) for path in chosen]
-            return counted(RuleList(rules=tuple(rules), classes=classes), sample)
+            return counted(RuleList(rules=tuple(rules), classes=classes), train)
         league = training.best(1 if plain else self.n_restarts)
         surrogates = one_versus_rest(problem, league.router, self.surrogate_depth)
         joined = [
@@ -148,18 +148,18 @@ class RuleLoEClassifier(ReadableClassifier):
             for way, expert in self._pairs(problem, league, surrogates)
             for leaf, path in expert.pruned().leaves().items()
         ]
-        rules = ranked(joined, sample)
+        rules = ranked(joined, train)
         if self.max_size is not None:
             widest = sorted(rules, key=lambda rule: -sum(rule.counts))[: self.max_size]
             kept = tuple(rule for rule in rules if rule in widest)
-            return counted(RuleList(rules=kept, classes=classes), sample)
+            return counted(RuleList(rules=kept, classes=classes), train)
         return RuleSet(
             rules=tuple(rules),
-            default=tuple(np.bincount(sample.labels, sample.weights, len(classes)).tolist()),
+            default=tuple(np.bincount(train.labels, train.weights, len(classes)).tolist()),
             classes=classes,
             league=league,
             surrogates=surrogates,
-            features=sample.encoder.ordered,
+            features=train.encoder.ordered,
         )
 
     def _training(self, problem: Problem) -> Training:

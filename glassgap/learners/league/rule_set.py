@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glassgap.data.encoder import Feature, encode
-from glassgap.data.sample import Sample
+from glassgap.encoding.encoder import Feature, encode
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.league.surrogates import most_confident
 from glassgap.learners.league.training import League
 from glassgap.learners.league.trees import TreeBatch
@@ -84,16 +84,18 @@ def standing(rule: Rule, rows: float) -> tuple[float, float]:
     return max(rule.counts) / sum(rule.counts), sum(rule.counts) / rows
 
 
-def ranked(candidates: Iterable[tuple[tuple[Condition, ...], int]], sample: Sample) -> list[Rule]:
+def ranked(
+    candidates: Iterable[tuple[tuple[Condition, ...], int]], train: TrainingSet
+) -> list[Rule]:
     """Filter pairs of conditions and class, and order them by precision and then coverage.
 
     A class that would lose all of its rules keeps its widest one, with a warning.
     """
-    rows = sample.weights.sum()
+    rows = train.weights.sum()
     by_class: dict[int, list[Rule]] = {}
     for conditions, label in dict.fromkeys(candidates):
-        covered = all_hold(conditions, sample.cells)
-        counts = np.bincount(sample.labels[covered], sample.weights[covered], len(sample.classes))
+        covered = all_hold(conditions, train.cells)
+        counts = np.bincount(train.labels[covered], train.weights[covered], len(train.classes))
         if covered.any() and decide(counts[None] / counts.sum())[0] == label:
             by_class.setdefault(label, []).append(Rule(conditions, tuple(counts.tolist())))
     if not by_class:
@@ -104,7 +106,7 @@ def ranked(candidates: Iterable[tuple[tuple[Condition, ...], int]], sample: Samp
         passed = [rule for rule in rules if np.greater_equal(standing(rule, rows), least).all()]
         if not passed:
             warnings.warn(
-                f"No rule for the class {sample.classes[label]!r} reaches {MIN_PRECISION:.0%} "
+                f"No rule for the class {train.classes[label]!r} reaches {MIN_PRECISION:.0%} "
                 f"precision and {MIN_COVERAGE:.0%} coverage, so its widest rule is kept.",
                 stacklevel=2,
             )

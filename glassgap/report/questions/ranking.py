@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from glassgap.metrics import METRIC_NAMES
+from glassgap.evaluation.metrics import METRIC_NAMES
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table
 from glassgap.report.wording import count, left_out, names, p_is

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from glassgap.errors import InputError
-from glassgap.metrics import METRIC_NAMES
+from glassgap.evaluation.metrics import METRIC_NAMES
 from glassgap.report.section import Section, Table
 from glassgap.report.wording import count, names, p_is
 from glassgap.stats.replication import (

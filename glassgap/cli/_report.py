@@ -1,0 +1,31 @@
+"""``glassgap report``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from glassgap.cli.options import report_options, text_option
+
+
+@click.command()
+@report_options
+@text_option("--dataset", "NAME", "Write the validator's page of this dataset alone.")
+def report(
+    study: str | None, experiment: str | None, dataset: str | None, out: Path, **view: Any
+) -> None:
+    """Write report.html, summary.json, figures and tables.
+
+    A study of one dataset gets the validator's page. A study of several gets the analysis, with
+    each dataset's own page under datasets/.
+    """
+    from glassgap.report.build import write_dataset_report, write_report
+    from glassgap.stats.view import View
+    from glassgap.tracking import load_findings
+
+    if dataset:
+        click.echo(write_dataset_report(load_findings(dataset, study, experiment), out))
+    else:
+        click.echo(write_report(out, study, experiment, View(**view)))

@@ -1,1 +1,0 @@
-"""Tables: PMLB, users' files, column kinds, the encoder and dataset properties."""

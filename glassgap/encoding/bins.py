@@ -1,0 +1,82 @@
+"""Binned columns, shared by the learners that search on histograms."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glassgap.encoding.training_set import TrainingSet, midpoint, totals
+from glassgap.readable.cells import Floats, Integers
+
+MAX_BINS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """Features of ``TrainingSet.ordered`` cut at weighted quantiles.
+
+    Attributes
+    ----------
+    features : ndarray
+        Which features of ``TrainingSet.ordered`` the columns of ``codes`` are.
+    codes : ndarray of shape (rows, features)
+        Bin ``b`` of feature ``j`` holds the values in ``(edges[j][b], edges[j][b + 1]]``.
+    counts : ndarray
+        The number of bins of each feature.
+    """
+
+    features: Integers
+    codes: NDArray[np.uint8]
+    edges: list[Floats]
+    counts: Integers
+
+    @classmethod
+    def of(cls, train: TrainingSet, max_bins: int = MAX_BINS) -> Bins:
+        return train.shared((cls, max_bins), lambda: cls._build(train, max_bins))
+
+    @classmethod
+    def _build(cls, train: TrainingSet, max_bins: int) -> Bins:
+        codes = np.empty(train.ordered.shape, dtype=np.uint8)
+        edges = []
+        for j, values in enumerate(train.ranks.values):
+            ranks = train.ranks.matrix[:, j].astype(np.intp)
+            last = _last_ranks(totals(ranks, train.weights), max_bins)
+            codes[:, j] = np.searchsorted(last, np.arange(len(values)))[ranks]
+            edges.append(np.array([-inf, *midpoint(values[last], values[last + 1]), inf]))
+        return cls(np.arange(len(edges)), codes, edges, np.array([len(e) - 1 for e in edges]))
+
+    def only(self, keep: Integers) -> Bins:
+        edges = [self.edges[j] for j in keep]
+        codes = np.ascontiguousarray(self.codes[:, keep])
+        return Bins(self.features[keep], codes, edges, self.counts[keep])
+
+
+def _last_ranks(mass: Floats, max_bins: int) -> Integers:
+    """Return the last rank of every bin but the final one."""
+    if len(mass) <= max_bins:
+        return np.arange(len(mass) - 1)
+    # One very common value, such as zero, would otherwise swallow most of the quantiles.
+    below = np.minimum(mass, mass.sum() / max_bins).cumsum()
+    ranks = np.searchsorted(below, below[-1] * np.arange(1, max_bins) / max_bins)
+    return np.unique(np.minimum(ranks, len(mass) - 2))
+
+
+def refine_threshold(values: Floats, saving: Floats, edges: Floats, threshold: float) -> float:
+    """Move a threshold, within the bins on its two sides, to where it saves the most loss.
+
+    ``saving`` is what each row gains by being at or below the threshold rather than above it. Of
+    equally good places, the threshold takes the middle of the widest gap between values.
+    """
+    position = int(np.searchsorted(edges, threshold))
+    low, high = edges[position - 1], edges[position + 1]
+    distinct, group = np.unique(values, return_inverse=True)
+    saved = np.bincount(group, saving).cumsum()[:-1]
+    allowed = np.flatnonzero((distinct[1:] > low) & (distinct[:-1] <= high))
+    if not len(allowed):
+        return threshold
+    tied = allowed[saved[allowed] >= saved[allowed].max() - 1e-9]
+    best = tied[np.argmax(distinct[tied + 1] - distinct[tied])]
+    return float(midpoint(distinct[best], distinct[best + 1]))

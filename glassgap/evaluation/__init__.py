@@ -1,0 +1,1 @@
+"""Scores, intervals, diagnostics and drift of given predictors. Nothing here fits a model."""

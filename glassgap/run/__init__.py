@@ -1,0 +1,1 @@
+"""Composes selection and evaluation on workers, and hands the results to tracking."""

@@ -1,0 +1,144 @@
+"""CSV, TSV and their kin. Arrow reads the records; the ``csv`` module says on which line one is."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+
+import charset_normalizer
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from glassgap.errors import InputError
+from glassgap.tables.header import HEAD_ROWS, Row, find_header, skipped
+from glassgap.tables.sheet import Sheet, check_limit, check_shape
+
+SEPARATORS = ",;\t|"
+
+
+def read_delimited(content: bytes, wanted: Collection[str]) -> Sheet:
+    """Read every cell as text, under the header that holds the ``wanted`` names."""
+    check_limit("rows", content.count(b"\n") - HEAD_ROWS)
+    text = _decode(content)
+    separator = max(SEPARATORS, key=lambda candidate: _fit(text, candidate, wanted))
+    if f'{separator} "' in text or f'" {separator}' in text:
+        # Arrow takes a quote for a quote only when no space comes before it.
+        text = re.sub(rf'(?<![^{separator}\n]) *("[^"]*(?:""[^"]*)*") *', r"\1", text)
+    head = list(_head(text, separator))
+    header = find_header(head, wanted, "line")
+    names = _names(header, head[head.index(header) + 1 :])
+    check_shape(0, len(names))
+
+    def records(strict: bool = False) -> Iterator[Row]:
+        for row in _rows(text, separator, header.number, strict):
+            if row.number > header.number and len(row.cells) == len(names):
+                yield row
+            elif row.number > header.number and row.filled:
+                raise InputError(_ragged(row, len(names), separator))
+
+    header_end = header.number + "".join(header.cells).count("\n")
+    try:
+        frame = _parse(text.split("\n", header_end)[-1], separator, len(names))
+    except pa.ArrowInvalid as error:
+        _exhaust(records(strict=True))
+        raise InputError(f"The file cannot be read as a table: {error}") from error
+    # Arrow lets a stray quote swallow the lines after it.
+    if '"' in text and any(cells.str.contains("\n").any() for _, cells in frame.items()):
+        _exhaust(records(strict=True))
+    return Sheet.of(
+        frame.set_axis(names, axis="columns"),
+        lambda record: f"line {next(islice(records(), record, None)).number}",
+        skipped(head, header, "line"),
+        separator,
+    )
+
+
+def _decode(content: bytes) -> str:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    # Tables are mostly digits and punctuation, which the default threshold takes for noise.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100)
+    if not matches:
+        raise InputError("The file is not UTF-8, UTF-16 or cp1252 text. Save it as CSV in UTF-8.")
+    # Valid UTF-8 is never an accident, yet its ranking can prefer cp1252 for a lone euro sign.
+    text = str(min(matches, key=lambda match: encodings.index(match.encoding)))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _rows(text: str, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
+    lines = islice((line[0] for line in re.finditer(r".*\n", text)), start - 1, None)
+    reader, number = csv.reader(lines, delimiter=separator, strict=strict), start
+    try:
+        for cells in reader:
+            yield Row(number, cells)
+            number = start + reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"Line {number} has a quote that is not closed where its field ends ({error}). "
+            'Close it, and write a quote within a quoted field as "".'
+        ) from None
+
+
+def _head(text: str, separator: str) -> Iterator[Row]:
+    return islice((row for row in _rows(text, separator) if row.filled), HEAD_ROWS)
+
+
+def _fit(text: str, separator: str, wanted: Collection[str]) -> tuple[float, ...]:
+    """Score a separator: it should bring out the wanted names and give rows of one width."""
+    head: list[Row] = []
+    # The rows before a stray quote still tell the separator, and the quote is reported later.
+    with suppress(InputError):
+        head.extend(_head(text, separator))
+    if not head:
+        return ()
+    mentions = max(row.mentions(wanted) for row in head)
+    width, rows = Counter(len(row.cells) for row in head).most_common(1)[0]
+    return mentions, mentions > 0 or width > 1, rows / len(head), width
+
+
+def _names(header: Row, below: list[Row]) -> list[str]:
+    """Fit the header to the records, where only one of them ends in separators."""
+    widths = {len(row.cells) for row in below}
+    if len(widths) == 1:
+        width = widths.pop()
+        shared = min(width, len(header.cells))
+        if not any(cell.strip() for row in (header, *below) for cell in row.cells[shared:]):
+            return header.cells[:shared] + [""] * (width - shared)
+    return header.cells
+
+
+def _parse(body: str, separator: str, width: int) -> pd.DataFrame:
+    names = [str(j) for j in range(width)]
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(body.encode() or b"\n"),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            invalid_row_handler=lambda row: (
+                "error" if row.text.strip(f' \t"{separator}') else "skip"
+            ),
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    ).to_pandas()
+
+
+def _exhaust(records: Iterator[Row]) -> None:
+    for _ in records:
+        pass
+
+
+def _ragged(row: Row, width: int, separator: str) -> str:
+    fix = (
+        "Add what is missing or delete the line."
+        if len(row.cells) < width
+        else f"Put quotes around a value that holds {separator!r}, or name every column."
+    )
+    fields = f"{len(row.cells)} field{'s' if len(row.cells) > 1 else ''}"
+    return f"Line {row.number} has {fields}, but the header has {width}. {fix}"

@@ -1,0 +1,168 @@
+"""PMLB's classification sets at one pinned commit: what they are, and a verified local copy."""
+
+from __future__ import annotations
+
+import csv
+import hashlib
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from uuid import uuid4
+
+import platformdirs
+
+from glassgap.errors import InputError
+
+#: Later commits renamed 22 of the paper's 90 sets, so ``pmlb`` alone no longer finds them.
+COMMIT = "8eec4f9d1578c7ff1cbfa3efd8338a301adebe52"
+BASE_URL = f"https://github.com/EpistasisLab/pmlb/raw/{COMMIT}/datasets"
+#: Seconds to wait for a connection, and then for each part of the answer.
+TIMEOUT = (5.0, 30.0)
+RETRIES = 3
+BACKOFF_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One set in the manifest.
+
+    Attributes
+    ----------
+    family : str
+        The source that it shares with its near-duplicates; its own name if it has none.
+    leak, identifier : str
+        A column known to give the target away, and one that only names the row; often empty.
+    """
+
+    name: str
+    rows: int
+    features: int
+    classes: int
+    in_paper: bool
+    sha256: str
+    family: str
+    leak: str = ""
+    identifier: str = ""
+
+    @property
+    def column_notes(self) -> dict[str, str]:
+        """What is known against single columns, by column."""
+        notes = {self.leak: "a known leak", self.identifier: "an identifier"}
+        return {column: note for column, note in notes.items() if column}
+
+    @property
+    def note(self) -> str:
+        return "; ".join(f"{column} is {note}" for column, note in self.column_notes.items())
+
+
+@cache
+def manifest() -> dict[str, Listing]:
+    """Return every set that can be asked for, by name."""
+    text = files("glassgap.tables").joinpath("pmlb_manifest.tsv").read_text(encoding="utf-8")
+    return {
+        row["name"]: Listing(
+            name=row["name"],
+            rows=int(row["rows"]),
+            features=int(row["features"]),
+            classes=int(row["classes"]),
+            in_paper=row["in_paper"] == "1",
+            sha256=row["sha256"],
+            family=row["family"] or row["name"],
+            leak=row["leak"],
+            identifier=row["identifier"],
+        )
+        for row in csv.DictReader(text.splitlines(), delimiter="\t")
+    }
+
+
+def cache_dir() -> Path:
+    """Return ``GLASSGAP_DATA_DIR``, else a folder in the user's cache."""
+    chosen = os.environ.get("GLASSGAP_DATA_DIR")
+    return (
+        Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("glassgap") / "pmlb"
+    )
+
+
+def ensure_cached(names: Iterable[str]) -> None:
+    """Download the named sets that are missing from the cache or fail their checksum.
+
+    A cache that holds them all is only read. ``GLASSGAP_PMLB_URL`` names a mirror.
+
+    Raises
+    ------
+    InputError
+        At the first set that cannot be fetched, verified or stored.
+    """
+    for name in names:
+        listing, path = manifest()[name], cache_dir() / name / f"{name}.tsv.gz"
+        problem = f"PMLB's {name} is not in {cache_dir()}"
+        try:
+            if path.exists():
+                if _is_intact(path.read_bytes(), listing):
+                    continue
+                problem = f"{path} is truncated or corrupt (its SHA-256 is wrong)"
+            print(f"{problem}; downloading it.", file=sys.stderr)
+            _store(_download(listing, problem), path)
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep {name} in {cache_dir()}: {error}. "
+                "Set GLASSGAP_DATA_DIR to a folder that you can read and write."
+            ) from error
+
+
+def _is_intact(content: bytes, listing: Listing) -> bool:
+    return hashlib.sha256(content).hexdigest() == listing.sha256
+
+
+def _download(listing: Listing, problem: str) -> bytes:
+    import requests
+    from requests.adapters import HTTPAdapter, Retry
+
+    base = os.environ.get("GLASSGAP_PMLB_URL") or BASE_URL
+    url = f"{base.rstrip('/')}/{listing.name}/{listing.name}.tsv.gz"
+    # Someone offline should hear so at once, so a failure to connect is not tried again.
+    retry = Retry(
+        RETRIES,
+        connect=0,
+        other=0,
+        backoff_factor=BACKOFF_SECONDS,
+        status_forcelist=(429, 500, 502, 503, 504),
+        raise_on_status=False,
+        respect_retry_after_header=False,
+    )
+    with requests.Session() as session:
+        session.mount(url, HTTPAdapter(max_retries=retry))
+        for _ in range(RETRIES):
+            try:
+                response = session.get(url, timeout=TIMEOUT)
+            except requests.exceptions.ChunkedEncodingError:
+                cause = "broke off"
+                continue
+            except requests.RequestException as error:
+                cause = f"cannot be reached ({type(error).__name__})"
+                break
+            if not response.ok:
+                cause = f"answered HTTP {response.status_code}"
+                break
+            if _is_intact(response.content, listing):
+                return response.content
+            cause = "sent a file with the wrong SHA-256"
+    raise InputError(
+        f"{problem}, and {url} {cause}. Go online and try again, set GLASSGAP_DATA_DIR to a folder "
+        "that holds NAME/NAME.tsv.gz, or set GLASSGAP_PMLB_URL to a mirror. "
+        "The dataset 'demo' needs no download."
+    )
+
+
+def _store(content: bytes, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{uuid4().hex}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,106 @@
+"""A table that is ready for a study, wherever it came from."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from glassgap.readable import Cells, Column, Label
+from glassgap.readable.cells import Floats, Integers
+from glassgap.records import DataProfile
+from glassgap.tables.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The usable rows and columns of a dataset, in file order.
+
+    Attributes
+    ----------
+    features : DataFrame
+        The columns that models may use: float64 for numbers, ``str`` for categories.
+    columns : tuple of Column
+        Their kinds and special codes.
+    labels : ndarray
+        Each row's position in ``classes``.
+    classes : tuple
+        The labels in the order that stratifies the holdout. PMLB's are sorted, as scikit-learn
+        would sort them. A user's go commonest first (then by first appearance), so that renaming
+        the classes changes no result.
+    positive : int or None
+        The position of the positive class; None beyond two classes.
+    groups, times : ndarray or None
+        Each row's group, numbered by first appearance, and a number that orders it in time.
+    family : str
+        The source that this table shares with its near-duplicates; its own name if it has none.
+    grouped_by : {"groups", "copies"}
+        Whether ``groups`` is the user's, or only keeps copies of a row together.
+    weights : ndarray or None
+        Above zero, in the user's own scale.
+    segments : mapping
+        Each row's level of every ``--segment`` column.
+    scores : ndarray of shape (rows,), or None
+        The ``--champion`` column, as it was written.
+    raw : DataFrame or None
+        Every column of these rows, used or not, for a ``--champion`` model to score.
+    resolved : mapping
+        The reading options that were set, as plain data in one canonical form, for the study's id.
+    origin : str
+        The file that was read, resolved; empty for any other source.
+    published : bool
+        Whether this is a PMLB set, and so a benchmark rather than a decision.
+    """
+
+    name: str
+    target: str
+    features: pd.DataFrame
+    columns: tuple[Column, ...]
+    labels: Integers
+    classes: tuple[Label, ...]
+    positive: int | None
+    profile: DataProfile
+    family: str
+    groups: Integers | None = None
+    times: Floats | None = None
+    grouped_by: Literal["groups", "copies"] = "groups"
+    weights: Floats | None = None
+    segments: Mapping[str, pd.Categorical] = field(default_factory=dict)
+    scores: Floats | None = None
+    raw: pd.DataFrame | None = None
+    resolved: Mapping[str, Any] = field(default_factory=dict)
+    origin: str = ""
+    published: bool = False
+
+    @property
+    def model_classes(self) -> tuple[Label, ...]:
+        """The labels as models hold them: of two, the second is the positive class."""
+        return self.classes[::-1] if self.positive == 0 else self.classes
+
+    def rows(self) -> Rows:
+        """Return all rows, labelled by position in :attr:`model_classes`."""
+        labels = 1 - self.labels if self.positive == 0 else self.labels
+        return Rows(
+            Cells.from_frame(self.features, self.columns),
+            labels,
+            np.ones(len(labels)) if self.weights is None else self.weights,
+            np.arange(len(labels)),
+            self.groups,
+            self.times,
+            self.segments,
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything here that a result can depend on."""
+        header = (self.target, self.columns, self.classes, self.positive)
+        digest = hashlib.sha256(repr(header).encode())
+        rows = pd.util.hash_pandas_object(self.features, index=False).to_numpy()
+        for array in (rows, self.labels, self.groups, self.times, self.weights, self.scores):
+            digest.update(b"-" if array is None else np.ascontiguousarray(array).tobytes())
+        return digest.hexdigest()[:16]
