@@ -24,7 +24,9 @@ from glassgap.readable import (
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.decimals import shortest_between
 
-#: A column's rarer levels are treated as unseen ones.
+#: A level with fewer training rows could single out a person, so it counts as an unseen one.
+MIN_LEVEL_ROWS = 10
+#: Only a column's commonest levels get features; the others count as unseen ones.
 MAX_LEVELS = 40
 #: Rows of the overall rate that each level's rate is shrunk with before the levels are ordered.
 PRIOR_ROWS = 5.0
@@ -46,6 +48,8 @@ class Feature:
         The sorted distinct training numbers, where numbers pass through.
     pooled : bool
         Whether some training levels are in ``rest``.
+    rising : bool
+        Whether the feature rises with the column's value, or with its level in ``order``.
     """
 
     column: Column
@@ -54,6 +58,17 @@ class Feature:
     rest: float | None = None
     seen: Floats = field(default_factory=lambda: np.empty(0))
     pooled: bool = False
+    rising: bool = False
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether a weight on this feature is a linear term; with two values it is a rule."""
+        return len(self.seen) > 2
+
+    @property
+    def direction(self) -> int:
+        """1 if the risk must never fall as this feature rises, -1 if never rise, else 0."""
+        return {"up": 1, "down": -1}.get(self.column.direction or "", 0) * self.rising
 
     def values(self, cells: Cells) -> Floats:
         name = self.column.name
@@ -120,7 +135,8 @@ class Encoder:
 
     ``ordered`` is for models that test thresholds. A number with blanks or codes comes twice, with
     those below and above all its values, so that a test can send them either way. Levels are also
-    ranked by their rate of each class, so that one threshold picks a set of them.
+    ranked by their rate of each class, so that one threshold picks a set of them. The levels of an
+    ordered category keep their own order instead, and in ``dense`` its flags are steps along it.
     """
 
     def __init__(self, cells: Cells, labels: Integers, weights: Floats) -> None:
@@ -135,16 +151,45 @@ class Encoder:
         return self._views[1]
 
     @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        """The columns, with ``blanks``, ``flag`` and ``levels`` as the training rows have them."""
+        return tuple(map(self._described, self._cells.columns))
+
+    def _described(self, column: Column) -> Column:
+        values = self._cells[column.name]
+        column = replace(column, blanks=bool(np.isnan(values).any()))
+        if column.kind == "number":
+            amounts = values[self._cells.ordinary(column)]
+            ones = np.count_nonzero(amounts == 1)
+            return replace(column, flag=0 < ones == np.count_nonzero(amounts) < len(amounts))
+        names = self._cells.levels[column.name]
+        rows = np.bincount(self._positions(column), self._weights > 0)[: len(names)]
+        levels = tuple(names[i] for i in np.flatnonzero(rows >= MIN_LEVEL_ROWS))
+        # A stated direction binds every level of its order, however few rows have it.
+        stated = column.direction in ("up", "down")
+        order = tuple(level for level in column.order if stated or level in levels)
+        return replace(column, levels=levels, order=order)
+
+    def _positions(self, column: Column) -> Integers:
+        """Give each row's position among the levels; a blank comes after them."""
+        count = len(self._cells.levels[column.name])
+        return self._cells.lookup(column.name, range(count), count)
+
+    @cached_property
     def _views(self) -> tuple[tuple[Feature, ...], tuple[Feature, ...]]:
         dense: list[Feature] = []
         ordered: list[Feature] = []
-        blanks = np.isnan(self._cells.values).sum(axis=0)
-        for column, count in zip(self._cells.columns, blanks, strict=True):
-            if count < len(self._cells):
-                views = self._number if column.kind == "number" else self._category
-                for_sums, for_tests = views(replace(column, blanks=bool(count)))
-                dense += for_sums
-                ordered += for_tests
+        for given, column in zip(self._cells.columns, self.columns, strict=True):
+            if np.isnan(self._cells[column.name]).all():
+                continue
+            if column.kind == "number":
+                for_sums, for_tests = self._number(column)
+            elif len(column.order) > 1:
+                for_sums, for_tests = self._ordinal(column, given.order)
+            else:
+                for_sums, for_tests = self._category(column)
+            dense += for_sums
+            ordered += for_tests
         return tuple(dense), tuple(ordered)
 
     def _number(self, column: Column) -> tuple[list[Feature], list[Feature]]:
@@ -160,27 +205,57 @@ class Encoder:
         low, middle, high = seen[np.searchsorted(below, below[-1] * np.array([0.48, 0.5, 0.52]))]
         # A scorecard prints the median, so a short number next to it stands in.
         median = shortest_between(low, np.nextafter(high, inf), near=middle)
+        median = median if len(seen) > 2 else float(middle)
 
         def filled(value: float) -> Feature:
-            return Feature(column, value, dict.fromkeys(none, value), seen=seen)
+            return Feature(column, value, dict.fromkeys(none, value), seen=seen, rising=True)
 
         if not flags:
             return [filled(median)], [filled(median)]
         span = float(seen[-1] - seen[0])
         return [filled(median), *flags], [*flags, filled(seen[0] - span), filled(seen[-1] + span)]
 
-    def _category(self, column: Column) -> tuple[list[Feature], list[Feature]]:
+    def _ordinal(
+        self, column: Column, whole_order: tuple[str, ...]
+    ) -> tuple[list[Feature], list[Feature]]:
+        place = {level: float(i) for i, level in enumerate(whole_order)}
+        lookup = {level: place[level] for level in column.order}
         names = self._cells.levels[column.name]
-        positions = self._cells.lookup(column.name, range(len(names)), len(names))
-        counts = np.zeros((len(names) + 1, self._labels.max() + 1))
-        np.add.at(counts, (positions, self._labels), self._weights)
-        rows = counts[:-1].sum(axis=1)
-        kept = [int(i) for i in np.argsort(-rows, kind="stable")[:MAX_LEVELS] if rows[i]]
+        places = self._cells.lookup(column.name, (place.get(n, np.nan) for n in names), np.nan)
+        unnamed = places[~np.isin(places, list(lookup.values())) & ~np.isnan(places)]
+        # Other levels go where the unnamed ones lie in the order, or else with the typical row.
+        typical = unnamed if len(unnamed) else np.nan_to_num(places[~np.isnan(places)])
+        middle = np.median(typical) if len(typical) else 0.0
+        rest = min(lookup.values(), key=lambda value: abs(value - middle))
+        flags = [Feature(column, 1.0, dict.fromkeys(lookup, 0.0), 0.0, pooled=True)] * column.blanks
+        steps = [
+            Feature(
+                column,
+                float(rest >= start),
+                {level: float(value >= start) for level, value in lookup.items()},
+                float(rest >= start),
+                pooled=True,
+                rising=True,
+            )
+            for start in list(lookup.values())[1 :: -(-len(lookup) // MAX_LEVELS)]
+        ]
+        blanks = (-1.0, float(len(whole_order))) if column.blanks else (rest,)
+        ranked = [Feature(column, b, lookup, rest, pooled=True, rising=True) for b in blanks]
+        return [*steps, *flags], [*flags, *ranked]
+
+    def _category(self, column: Column) -> tuple[list[Feature], list[Feature]]:
+        names, n_classes = self._cells.levels[column.name], self._labels.max() + 1
+        cell = self._positions(column) * n_classes + self._labels
+        counts = np.bincount(cell, self._weights, (len(names) + 1) * n_classes)
+        counts = counts.reshape(-1, n_classes)
+        rows, named = counts[:-1].sum(axis=1), set(column.levels)
+        by_weight = np.argsort(-rows, kind="stable").tolist()
+        kept = [i for i in by_weight if names[i] in named][:MAX_LEVELS]
         pooled = len(kept) < int(np.count_nonzero(rows))
         none = {names[i]: 0.0 for i in kept}
         flags = [Feature(column, 1.0, none, 0.0, pooled=pooled)] if column.blanks else []
         # Of two levels and no blanks, the commoner one's flag would only mirror the other's.
-        flagged = kept if len(kept) > 2 or column.blanks else kept[1:]
+        flagged = kept if len(kept) > 2 or column.blanks or pooled else kept[1:]
         flags += [Feature(column, 0.0, none | {names[i]: 1.0}, 0.0, pooled=pooled) for i in flagged]
         if len(kept) + column.blanks < 4:
             return flags, flags

@@ -5,20 +5,24 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from glassgap.encoding.training_set import TrainingSet
+from glassgap.learners.calibration import calibrate
 from glassgap.readable import Cells, Column, Leaf, Model, Tree
 from glassgap.readable.cells import Floats
 from glassgap.readable.model import decide
+
+#: What a model is judged on: the class that it gives each row, or how it orders rows by risk.
+Goal = Literal["decisions", "ranking"]
 
 
 class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -29,11 +33,35 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     max_size: int | None
+    #: What a user may state about a column and this learner guarantees: "direction" and
+    #: "neutral_blank". It is not run on a table that states anything else.
+    honours: ClassVar[frozenset[str]] = frozenset()
 
     @property
     def ends_readable(self) -> bool:
         """Whether, with these parameters, ``predict`` is exactly what :meth:`learn` returns."""
         return True
+
+    def exclusion_reason(self, columns: Sequence[Column], n_classes: int) -> str:
+        """Say why this learner cannot serve a table; the text is empty if it can.
+
+        Parameters
+        ----------
+        columns : sequence of Column
+            With what the user has stated about them.
+        n_classes : int
+        """
+        if n_classes > 2 and not get_tags(self).classifier_tags.multi_class:
+            return "it learns two classes only"
+        directed = ", ".join(repr(c.name) for c in columns if c.direction in ("up", "down"))
+        if directed and n_classes > 2:
+            return f"the direction of {directed} has no meaning beyond two classes"
+        if directed and "direction" not in self.honours:
+            return f"it cannot guarantee the stated direction of {directed}"
+        neutral = ", ".join(repr(c.name) for c in columns if c.neutral_blank)
+        if neutral and "neutral_blank" not in self.honours:
+            return f"it cannot give a blank in {neutral} the average points"
+        return ""
 
     @abstractmethod
     def _learn(self, train: TrainingSet) -> Model:
@@ -60,9 +88,9 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         classes = tuple(self.classes_.tolist())
-        # Merging first makes the encoder, too, see weights and repeated rows alike.
-        rows = TrainingSet.of(cells, labels, classes, _weights(sample_weight, len(labels))).distinct
-        model = self.learn(TrainingSet.of(rows.cells, rows.labels, classes, rows.weights))
+        weights = _weights(sample_weight, len(labels))
+        rows = np.flatnonzero(weights)
+        model = self.learn(TrainingSet.of(cells.take(rows), labels[rows], classes, weights[rows]))
         self.model_ = replace(model, target=target) if isinstance(target, str) else model
         return self
 
@@ -112,7 +140,7 @@ def constant(train: TrainingSet) -> Model:
 
 def counted(model: Model, train: TrainingSet) -> Model:
     """Give a bare tree or rule list the rates of the rows that it was learnt from."""
-    return model.calibrated(train.cells, train.labels, train.weights)
+    return calibrate(model, train.cells, train.labels, train.weights)
 
 
 def _named(frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 
 from glassgap.encoding.bins import Bins, refine_threshold
 from glassgap.encoding.training_set import TrainingSet, totals
-from glassgap.learners.base import ReadableClassifier, has_signal
+from glassgap.learners.base import Goal, ReadableClassifier, has_signal
 from glassgap.learners.cart import CartClassifier, Cut, as_tree
 from glassgap.learners.tree_search import Frontier, TreeSearch, leaf_loss
 from glassgap.readable import Model
@@ -43,7 +43,15 @@ class LookaheadTreeClassifier(ReadableClassifier):
 
     max_size: int
 
-    def __init__(self, *, max_size: int = 7, penalty: float = 0.0, width: int | None = 4) -> None:
+    def __init__(
+        self,
+        *,
+        max_size: int = 7,
+        penalty: float = 0.0,
+        width: int | None = 4,
+        goal: Goal = "decisions",
+    ) -> None:
+        self.goal = goal
         self.max_size = max_size
         self.penalty = penalty
         self.width = width

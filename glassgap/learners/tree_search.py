@@ -5,12 +5,12 @@ from __future__ import annotations
 from math import ceil, inf, log2
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from glassgap.encoding.bins import Bins
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.cart import Cut
+from glassgap.learners.jit import jit
 from glassgap.learners.screen import Screen
 from glassgap.readable.cells import Floats, Integers
 
@@ -116,7 +116,7 @@ class TreeSearch:
         return Cut(int(self.bins.features[j]), float(self.bins.edges[j][last + 1]), below, above)
 
 
-@njit(cache=True, inline="always")
+@jit
 def _loss(total: float, largest: float, squares: float) -> float:
     return 2 * total - largest - squares / total
 
@@ -126,7 +126,7 @@ def leaf_loss(counts: Floats) -> float:
     return _loss.py_func(counts.sum(), counts.max(), float(counts @ counts))
 
 
-@njit(cache=True)
+@jit
 def _histogram(
     codes: NDArray[np.uint8],
     labels: Integers,
@@ -143,7 +143,7 @@ def _histogram(
     return counts
 
 
-@njit(cache=True, error_model="numpy")
+@jit
 def _split_losses(counts: Floats, bins: Integers) -> Floats:
     """Return the loss of splitting after each bin; infinite where that repeats or is no split."""
     n_features, n_bins, n_classes = counts.shape
@@ -177,7 +177,7 @@ def _split_losses(counts: Floats, bins: Integers) -> Floats:
     return losses
 
 
-@njit(cache=True, error_model="numpy")
+@jit
 def _look_ahead(
     codes: NDArray[np.uint8],
     labels: Integers,

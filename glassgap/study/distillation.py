@@ -67,7 +67,7 @@ def synthesise(real: TrainingSet, count: int, random: np.random.Generator) -> Fl
     rows = np.where(swapped, other, own)
     for feature in real.encoder.dense:
         if len(seen := feature.seen) > FEW_VALUES:
-            j = real.cells.columns.index(replace(feature.column, blanks=False))
+            j = real.encoder.columns.index(feature.column)
             difference = other[:, j] - own[:, j]
             jittered = rows[:, j] + JITTER * difference * random.standard_normal(count)
             moved = np.where(blended, own[:, j] + along * difference, jittered).clip(

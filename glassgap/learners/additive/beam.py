@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from glassgap.encoding.bins import Bins
+from glassgap.learners.jit import jit
 from glassgap.learners.screen import Screen
 from glassgap.readable.cells import Floats, Integers
 
@@ -102,7 +102,7 @@ def _pack(boxes: Iterable[Box]) -> Integers:
     return np.array(sides, dtype=np.intp)
 
 
-@njit(cache=True)
+@jit
 def _indicators(by_feature: NDArray[np.uint8], sides: Integers) -> Floats:
     values = np.ones((sides[-1, 0] + 1, by_feature.shape[1]))
     for s in range(len(sides)):
@@ -117,7 +117,7 @@ def _indicators(by_feature: NDArray[np.uint8], sides: Integers) -> Floats:
     return values
 
 
-@njit(cache=True, error_model="numpy")
+@jit
 def _extensions(
     codes: NDArray[np.uint8],
     by_feature: NDArray[np.uint8],
