@@ -1,4 +1,4 @@
-"""Ways to put the dense matrix on one scale, for models that measure distances or take steps."""
+"""Ways to put a matrix on one scale, for models that measure distances or take steps."""
 
 from __future__ import annotations
 
@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
+from sklearn import config_context
+from sklearn.base import TransformerMixin
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, QuantileTransformer, RobustScaler, StandardScaler
 
 from glassgap.readable.cells import Floats
 
@@ -14,60 +19,64 @@ INPUTS: tuple[Inputs, ...] = get_args(Inputs)
 
 #: Under "levels", a column with at most this many values becomes one flag for each.
 FEW_VALUES = 10
-QUANTILES = np.linspace(0, 1, 33)
+QUANTILES = 33
+#: Quantiles are estimated on at most this many rows.
+QUANTILE_ROWS = 20_000
 #: Keeps a far-out value finite in single precision, and its square too.
 LIMIT = 1e15
 
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """A scaling fitted to training rows.
+    """One of scikit-learn's scalers, fitted to training rows.
 
-    ``raw`` only centres. ``minmax`` maps to [0, 1], as the paper does. ``standard`` gives unit
-    variance, and ``whiten`` also removes correlations. ``rank`` replaces values by their quantiles,
-    which tames skewed columns. ``levels`` is ``rank`` with flags for columns of few values, which
-    are often categories written as numbers.
+    ``raw`` only centres and keeps values in range, since scikit-learn's trees work in single
+    precision. ``minmax`` maps to [0, 1], as the paper does. ``standard`` gives unit variance, and
+    ``whiten`` also removes correlations. ``rank`` replaces values by their quantiles, which tames
+    skewed columns. ``levels`` is ``rank`` with flags for columns of few values, which are often
+    categories written as numbers.
+
+    Attributes
+    ----------
+    stretch : ndarray or float
+        What the scaler's output is multiplied by, after ``shift`` is subtracted.
+    flags : tuple of (column, values)
+        The columns that become flags.
     """
 
-    centre: Floats
-    scale: Floats
-    knots: tuple[tuple[int, Floats, Floats], ...] = ()
+    scaler: TransformerMixin
+    shift: Floats | float = 0.0
+    stretch: Floats | float = 1.0
     flags: tuple[tuple[int, Floats], ...] = ()
-    rotation: Floats | None = None
 
     @classmethod
     def fit(cls, inputs: Inputs, matrix: Floats) -> Scaler:
-        low, span = matrix.min(axis=0), np.ptp(matrix, axis=0)
-        span[span == 0] = np.inf
-        if inputs == "minmax":
-            return cls(low, span)
+        sample = matrix[:: -(-len(matrix) // QUANTILE_ROWS)]
         if inputs == "raw":
-            # Trees need no scale, but their libraries treat values closer than 1e-7 as equal.
-            return cls(np.median(matrix, axis=0), np.minimum(span, 1e3) / 1e3)
-        mean, deviation = matrix.mean(axis=0), np.where(np.isinf(span), np.inf, matrix.std(axis=0))
+            return cls(RobustScaler(quantile_range=(1, 99)).fit(sample))
+        if inputs == "minmax":
+            return cls(MinMaxScaler().fit(matrix))
         if inputs == "standard":
-            return cls(mean, deviation)
+            return cls(StandardScaler().fit(matrix))
         if inputs == "whiten":
-            standard = (matrix - mean) / deviation
-            variances, axes = np.linalg.eigh(standard.T @ standard / len(matrix))
-            keep = variances >= 1e-10 * variances[-1]
-            return cls(mean, deviation, rotation=axes[:, keep] / np.sqrt(variances[keep] + 1e-300))
-        knots, flags = [], []
-        for j, quantiles in enumerate(np.quantile(matrix, QUANTILES, axis=0, method="nearest").T):
-            values, group = np.unique(quantiles, return_inverse=True)
-            if len(values) > 2:
-                knots.append(
-                    (j, values, np.bincount(group, QUANTILES) / np.bincount(group) * 3 - 1.5)
-                )
-                if inputs == "levels" and len(every := np.unique(matrix[:, j])) <= FEW_VALUES:
-                    flags.append((j, every))
-        return cls(mean, np.maximum(deviation, span / 2), tuple(knots), tuple(flags))
+            pipeline = make_pipeline(StandardScaler(), PCA(svd_solver="covariance_eigh"))
+            variances = pipeline.fit(matrix)[-1].explained_variance_
+            # PCA's own whitening would blow up the rounding errors of collinear columns.
+            real = variances >= 1e-10 * variances[0]
+            return cls(pipeline, stretch=real / np.sqrt(np.where(real, variances, 1)))
+        ranks = QuantileTransformer(n_quantiles=min(QUANTILES, len(sample)), subsample=None)
+        shift = ranks.fit_transform(sample).mean(axis=0)
+        values = [np.unique(column) for column in sample.T]
+        # Either way, an evenly spread column gets about unit variance.
+        stretch = np.array([3.0 if len(distinct) > 2 else 2.0 for distinct in values])
+        flags = [(j, few) for j, few in enumerate(values) if 2 < len(few) <= FEW_VALUES]
+        return cls(ranks, shift, stretch, tuple(flags) if inputs == "levels" else ())
 
     def transform(self, matrix: Floats) -> Floats:
-        scaled = np.clip((matrix - self.centre) / self.scale, -LIMIT, LIMIT)
-        for j, values, ranks in self.knots:
-            scaled[:, j] = np.interp(matrix[:, j], values, ranks)
-        if self.flags:
-            flags = [1.5 * (matrix[:, [j]] == values) for j, values in self.flags]
-            return np.hstack([np.delete(scaled, [j for j, _ in self.flags], axis=1), *flags])
-        return scaled if self.rotation is None else scaled @ self.rotation
+        with config_context(assume_finite=True):
+            scaled = (self.scaler.transform(matrix) - self.shift) * self.stretch
+        np.clip(scaled, -LIMIT, LIMIT, out=scaled)
+        if not self.flags:
+            return scaled
+        flags = [1.5 * (matrix[:, [j]] == values) for j, values in self.flags]
+        return np.hstack([np.delete(scaled, [j for j, _ in self.flags], axis=1), *flags])

@@ -54,8 +54,8 @@ class ForestClassifier(MatrixClassifier):
         self.max_draws = max_draws
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        matrix, labels = self._training(X, y, np.float32)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        matrix, labels, weights = self._training(X, y, sample_weight, np.float32)
         features = self.max_features
         if isinstance(features, float):
             features = int(
@@ -64,7 +64,7 @@ class ForestClassifier(MatrixClassifier):
         settings = {"max_features": features, "min_samples_leaf": self.min_samples_leaf}
         draws = min(len(labels), self.max_draws)
         random = np.random.RandomState(self.random_state)
-        bag = bagged_trees(np.asfortranarray(matrix), labels, draws, random, settings)
+        bag = bagged_trees(np.asfortranarray(matrix), labels, draws, random, settings, weights)
         pilot = [next(bag) for _ in range(min(PILOT_TREES, self.max_trees))]
         wanted = min(self.max_trees, int(np.ceil(_variance(pilot, matrix) / self.tolerance)))
         self.trees_ = [tree.tree_ for tree, _ in pilot]

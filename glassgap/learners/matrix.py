@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from glassgap.readable.cells import Floats, Integers
 
 
 class MatrixClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier of finite matrices that predicts its likeliest class."""
+    """A classifier of numeric matrices that predicts its likeliest class."""
 
     @abstractmethod
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -25,12 +25,24 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator, ABC):
         chosen = self.predict_proba(X).argmax(axis=1)
         return self.classes_[chosen]
 
-    def _training(self, X: ArrayLike, y: ArrayLike, dtype: type) -> tuple[NDArray[Any], Integers]:
-        matrix, y = validate_data(self, X, y, dtype=dtype, order="C")
+    def _training(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, dtype: type
+    ) -> tuple[NDArray[Any], Integers, Floats | None]:
+        """Return the rows that have weight, their classes' positions, and weights of mean 1."""
+        matrix, y = validate_data(self, X, y, **self._format(dtype))
         check_classification_targets(y)
+        weights = None
+        if sample_weight is not None:
+            weights = _check_sample_weight(sample_weight, matrix, ensure_non_negative=True)
+            matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
+            weights = weights / weights.mean()
         self.classes_, labels = np.unique(y, return_inverse=True)
-        return matrix, labels
+        return matrix, labels, weights
 
     def _rows(self, X: ArrayLike, dtype: type) -> NDArray[Any]:
         check_is_fitted(self)
-        return validate_data(self, X, reset=False, dtype=dtype, order="C")
+        return validate_data(self, X, reset=False, **self._format(dtype))
+
+    def _format(self, dtype: type) -> dict[str, Any]:
+        finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
+        return {"dtype": dtype, "order": "C", "ensure_all_finite": finite}

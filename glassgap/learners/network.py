@@ -48,8 +48,8 @@ class NetworkClassifier(MatrixClassifier):
         self.max_steps = max_steps
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        matrix, labels = self._training(X, y, np.float32)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        matrix, labels, weights = self._training(X, y, sample_weight, np.float32)
         # Equal batches: a last batch of a few rows would jolt the weights at the end of each epoch.
         batches = -(-len(labels) // BATCH_ROWS)
         # Shuffled once: scikit-learn's shuffling of every epoch costs as much as a small step.
@@ -62,7 +62,7 @@ class NetworkClassifier(MatrixClassifier):
             max_iter=min(self.max_epochs, max(10, self.max_steps // batches)),
             shuffle=False,
             random_state=self.random_state,
-        ).fit(matrix[order], labels[order])
+        ).fit(matrix[order], labels[order], None if weights is None else weights[order])
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:

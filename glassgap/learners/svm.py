@@ -43,13 +43,13 @@ class KernelSVC(MatrixClassifier):
         self.relative = relative
         self.balanced = balanced
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        matrix, labels = self._training(X, y, np.float64)
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        matrix, labels, weights = self._training(X, y, sample_weight, np.float64)
         self.gamma_ = self.gamma / ((matrix.var(axis=0).sum() or 1) if self.relative else 1)
         steps = max(STEPS_PER_ROW * len(labels), 20_000)
-        weights = "balanced" if self.balanced else None
-        self.svc_ = SVC(C=self.C, kernel="precomputed", class_weight=weights, max_iter=steps)
-        self.svc_.fit(self._kernel(matrix, matrix), labels)
+        balance = "balanced" if self.balanced else None
+        self.svc_ = SVC(C=self.C, kernel="precomputed", class_weight=balance, max_iter=steps)
+        self.svc_.fit(self._kernel(matrix, matrix), labels, weights)
         self.support_vectors_ = matrix[self.svc_.support_]
         return self
 
