@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,23 +12,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from .parsing import Floats, Integers, Mask, as_pandas, decimal_marks, read_levels, read_numbers
+from .schema import NO_NUMBER, RESPELLINGS, Schema, find_names, level_name
 
-#: What people type among numbers when there is none, in lower case. Among categories only an
-#: empty cell is missing, since "None" and "NA" are often real levels.
-NO_NUMBER = frozenset(
-    {"", "?", "-", "--", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing"}
-)
-
-#: One level as different file formats write it: TRUE and True, 1.0 and 1, a midnight and its date.
-RESPELLINGS = {
-    r"(?i)^true$": "True",
-    r"(?i)^false$": "False",
-    r"^(-?(?:0|[1-9][0-9]*))\.0+$": r"\1",
-    r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00:00$": r"\1",
-}
+__all__ = [
+    "NO_NUMBER",
+    "RESPELLINGS",
+    "Cells",
+    "Column",
+    "Floats",
+    "Integers",
+    "Mask",
+    "ModelError",
+    "level_name",
+]
 
 
 class ModelError(ValueError):
@@ -62,6 +59,8 @@ class Column:
         Whether a points table must hold the column.
     neutral_blank : bool
         Whether a blank gets the average points, and so predicts nothing.
+    schema : Schema or None
+        How its cells are written. Without one they are plain numbers or levels, as in format 1.
     """
 
     name: str
@@ -77,10 +76,22 @@ class Column:
     bins: tuple[float, ...] = ()
     required: bool = False
     neutral_blank: bool = False
+    schema: Schema | None = None
 
     @property
     def codes(self) -> tuple[float, ...]:
         return tuple(code for code, _ in self.special)
+
+    @property
+    def expects(self) -> str:
+        """What the cells of a number column should be, for a message."""
+        schema = self.schema or Schema()
+        if schema.duration:
+            return f"durations, such as 01:30:00, or numbers of {schema.duration}"
+        if schema.unit == "%" and schema.share_limit:
+            return "shares, such as 58% or 0.58"
+        example = f"1234{schema.decimal or '.'}5"
+        return f"finite numbers{f' in {schema.unit}' if schema.unit else ''}, such as {example}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,25 +111,38 @@ class Cells:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, columns: Sequence[Column] | None = None) -> Cells:
-        """Read ``columns`` by name; without them, read every column, its kind by its dtype."""
-        frame = frame.rename(columns=str)
+    def from_frame(cls, frame: Any, columns: Sequence[Column] | None = None) -> Cells:
+        """Read ``columns`` by name, each by its schema; else every column, its kind by its dtype.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            Of pandas, polars or Arrow. Names match without regard to case if that leaves no doubt.
+        columns : sequence of Column, optional
+
+        Raises
+        ------
+        ModelError
+            If a column is missing or repeated, or a cell cannot be read.
+        """
+        frame = as_pandas(frame)
         if columns is None:
-            columns = [Column(name, _kind(dtype)) for name, dtype in frame.dtypes.items()]
-        found = list(frame.columns)
-        for problem, names in (
-            ("lack", [c.name for c in columns if c.name not in found]),
-            ("repeat", [c.name for c in columns if found.count(c.name) > 1]),
-        ):
-            if names:
-                raise ModelError(f"The rows {problem} the column {', '.join(map(repr, names))}.")
+            columns = [Column(str(name), _kind(dtype)) for name, dtype in frame.dtypes.items()]
+        raw = _by_name(frame, columns)
+        marks = decimal_marks(raw, {c.name: c.schema for c in columns if c.kind == "number"})
         values = np.empty((len(frame), len(columns)), order="F")
         levels = {}
         for j, column in enumerate(columns):
-            if column.kind == "number":
-                values[:, j] = _numbers(frame[column.name])
-            else:
-                values[:, j], levels[column.name] = _categories(frame[column.name])
+            name, schema = column.name, column.schema
+            if column.kind == "category":
+                values[:, j], levels[name] = read_levels(raw[name], schema, column.levels)
+                continue
+            values[:, j], stray = read_numbers(raw[name], schema, marks.get(name, ""))
+            if stray.any():
+                raise ModelError(
+                    f"Column {name!r} should hold {column.expects}, but holds "
+                    f"{raw[name][stray].head(1).tolist()[0]!r:.80}. Correct or empty such cells."
+                )
         return cls(tuple(columns), values, levels)
 
     def __len__(self) -> int:
@@ -161,44 +185,21 @@ class Cells:
         return table[np.where(np.isnan(values), -1, values).astype(np.intp)]
 
 
-def level_name(value: object) -> str:
-    """Spell a category so that 3, 3.0 and " 3" are one level."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value).strip()
-
-
 def _kind(dtype: Any) -> Literal["number", "category"]:
     return "number" if pd.api.types.is_numeric_dtype(dtype) else "category"
 
 
-def _numbers(series: pd.Series) -> Floats:
-    if _kind(series.dtype) == "number":
-        numbers = series.to_numpy(dtype=float, na_value=np.nan)
-    else:
-        positions, distinct = pd.factorize(series)
-        numbers = np.array([*(_number(value, series.name) for value in distinct), np.nan])
-        numbers = numbers[positions]
-    if np.isinf(numbers).any():
-        raise ModelError(f"Column {series.name!r} holds an infinite value; leave the cell blank.")
-    return numbers
-
-
-def _number(value: Any, column: object) -> float:
-    if isinstance(value, str) and value.strip().lower() in NO_NUMBER:
-        return np.nan
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        raise ModelError(f"Column {column!r} should hold numbers, but holds {value!r}.") from None
-
-
-def _categories(series: pd.Series) -> tuple[Floats, tuple[str, ...]]:
-    positions, distinct = pd.factorize(series)
-    names = [level_name(value) for value in distinct]
-    for pattern, spelling in RESPELLINGS.items():
-        respell = re.compile(pattern).sub
-        names = [respell(spelling, name) for name in names]
-    levels = tuple(sorted(set(names) - {""}))
-    position = {level: float(i) for i, level in enumerate(levels)}
-    return np.array([*(position.get(name, np.nan) for name in names), np.nan])[positions], levels
+def _by_name(frame: pd.DataFrame, columns: Sequence[Column]) -> dict[str, pd.Series]:
+    names = [str(name) for name in frame.columns]
+    position, counts = {name: j for j, name in enumerate(names)}, Counter(names)
+    found = {
+        c.name: [c.name] * counts[c.name] or find_names(c.name, names)  # The first is much faster.
+        for c in columns
+    }
+    for problem, faulty in (
+        ("lack", [name for name, alike in found.items() if not alike]),
+        ("repeat", [name for name, alike in found.items() if len(alike) > 1]),
+    ):
+        if faulty:
+            raise ModelError(f"The rows {problem} the column {', '.join(map(repr, faulty))}.")
+    return {name: frame.iloc[:, position[alike]] for name, (alike,) in found.items()}

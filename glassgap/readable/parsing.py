@@ -1,0 +1,216 @@
+"""Whole columns read by a schema: the rules of :mod:`.schema`, made fast."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .schema import (
+    AMOUNT,
+    DIGITS,
+    NO_NUMBER,
+    SECONDS,
+    Schema,
+    blank_numbers,
+    parse_number,
+    read_level,
+)
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+#: Arrow's kernels are several times faster than Python's strings, and MLflow brings them along.
+_TEXT, _NUMBER = "string[pyarrow]", "float64[pyarrow]"
+_USUAL_BLANKS = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper)]
+_PROBE_ROWS = 200
+
+
+def as_pandas(frame: Any) -> pd.DataFrame:
+    """Return a pandas DataFrame as it is, and convert one of polars, Arrow or the like."""
+    if isinstance(frame, pd.DataFrame):
+        return frame
+    import narwhals  # Only here, since a served model gets pandas and may lack narwhals.
+
+    wrapped = narwhals.from_native(frame)
+    return (wrapped.collect() if isinstance(wrapped, narwhals.LazyFrame) else wrapped).to_pandas()
+
+
+def factorize(cells: pd.Series) -> tuple[Integers, pd.Series]:
+    """Return each cell's position among the distinct ones (-1 if missing), and those."""
+    try:
+        positions, distinct = pd.factorize(cells.array)
+    except (TypeError, NotImplementedError):  # Lists and the like cannot be hashed.
+        positions, distinct = pd.factorize(cells.astype(object).map(str, na_action="ignore").array)
+    if isinstance(distinct.dtype, pd.CategoricalDtype):
+        distinct = distinct.categories.take(distinct.codes)
+    return positions, pd.Series(distinct, dtype=object if cells.dtype == object else None)
+
+
+def read_levels(
+    cells: pd.Series, schema: Schema | None, known: Sequence[str] = ()
+) -> tuple[Floats, tuple[str, ...]]:
+    """Return each cell's position in the sorted levels, NaN if it is missing, and those levels."""
+    positions, distinct = factorize(cells)
+    # A float32 prints as the decimal that it stands for only while it keeps its type.
+    values = distinct.to_numpy(np.float32) if is_float32(distinct) else distinct.tolist()
+    names = [read_level(value, schema, known) for value in values]
+    levels = tuple(sorted({name for name in names if name is not None}))
+    position: dict[str | None, float] = {level: float(i) for i, level in enumerate(levels)}
+    return np.array([*(position.get(name, np.nan) for name in names), np.nan])[positions], levels
+
+
+def read_numbers(cells: pd.Series, schema: Schema | None, mark: str = "") -> tuple[Floats, Mask]:
+    """Return the numbers, NaN where there is none, and which cells could not be read.
+
+    ``mark`` is the decimal mark of all the cells; see :func:`decimal_marks`.
+    """
+    values = _typed(cells, schema)
+    if values is None and mark != ",":
+        values = _plain(cells)
+    if values is None:
+        positions, distinct = factorize(cells)
+        values, stray = _written(distinct, schema, mark)
+        values, stray = np.append(values, np.nan)[positions], np.append(stray, False)[positions]
+    else:
+        stray = np.zeros(len(cells), dtype=bool)
+    stray |= np.isinf(values)
+    # Adding zero turns -0.0 into 0.0, so that equal numbers hash alike.
+    values = np.where(stray, np.nan, values + 0.0)
+    if schema is None:
+        return values, stray
+    if schema.float32 or is_float32(cells):
+        values = _shortest_float32(values)
+    for blank in blank_numbers(schema):
+        values[values == blank] = np.nan
+    if schema.unit == "%" and (large := values > schema.share_limit).any():
+        bare = (values > 0) & ~cells.astype(_TEXT).str.contains("%").to_numpy(bool, na_value=False)
+        # One share of 500% is an outlier; a column of them is percentages without their sign.
+        if 2 * (bare & large).sum() > bare.sum():
+            stray |= bare & large
+    return values, stray
+
+
+def shown_mark(cells: pd.Series) -> str:
+    """Return the decimal mark that a column's own cells prove, or ""."""
+    if cells.dtype.kind in "iufbmM":
+        return ""
+    for part in (cells.head(_PROBE_ROWS), cells) if len(cells) > _PROBE_ROWS else (cells,):
+        text = _texts(part)
+        text = text[text.str.contains("[.,]").to_numpy(bool, na_value=False)].drop_duplicates()
+        text = text.str.replace("[\u00a0\u2009\u202f\u2019]", " ", regex=True).str.strip()
+        points, commas = (text.str.fullmatch(AMOUNT[mark]).sum() for mark in ".,")
+        if points != commas:
+            return "." if points > commas else ","
+    return ""
+
+
+def decimal_marks(
+    cells: Mapping[str, pd.Series], schemas: Mapping[str, Schema | None]
+) -> dict[str, str]:
+    """Give each number column the decimal mark of training, unless these cells prove another.
+
+    A column's own cells come first. Then a change that other columns prove holds for it too.
+    """
+    usual = {name: schema.decimal for name, schema in schemas.items() if schema}
+    shown = {name: shown_mark(cells[name]) for name in usual}
+    changed = {mark for name, mark in shown.items() if mark and usual[name] not in ("", mark)}
+    proved = changed or set(shown.values()) - {""}
+    common = proved.pop() if len(proved) == 1 else ""
+    return {
+        name: shown[name] or (common if changed or not mark else "") or mark
+        for name, mark in usual.items()
+    }
+
+
+def is_float32(cells: pd.Series) -> bool:
+    return cells.dtype.kind == "f" and getattr(cells.dtype, "itemsize", 8) == 4
+
+
+def _typed(cells: pd.Series, schema: Schema | None) -> Floats | None:
+    if cells.dtype.kind in "iufb":
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    if cells.dtype.kind == "m" and schema and schema.duration:
+        microseconds = cells.astype("timedelta64[us]").to_numpy() / np.timedelta64(1, "us")
+        return microseconds / 1e6 / SECONDS[schema.duration]
+    return None
+
+
+def _texts(cells: pd.Series) -> pd.Series:
+    """Return the cells that are text, with the others missing."""
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        cells = cells.where([isinstance(cell, str) for cell in cells], None)
+    elif isinstance(cells.dtype, pd.CategoricalDtype):
+        return _texts(cells.astype(object))
+    elif cells.dtype != object and not pd.api.types.is_string_dtype(cells.dtype):
+        return pd.Series(None, index=cells.index, dtype=_TEXT)
+    return cells.astype(_TEXT)
+
+
+def _floats(text: pd.Series) -> Floats:
+    return text.astype(_NUMBER).to_numpy(dtype=float, na_value=np.nan)
+
+
+def _plain(cells: pd.Series) -> Floats | None:
+    """Read text that holds nothing but plain numbers and blanks, as most columns do."""
+    if not isinstance(cells.dtype, pd.StringDtype):
+        return None
+    # Arrow is slow to fail, so a few cells go first.
+    with suppress(ValueError):
+        for part in (cells.head(_PROBE_ROWS), cells):
+            values = _floats(part.mask(part.isin(_USUAL_BLANKS)).astype(_TEXT))
+        return values
+    return None
+
+
+def _written(distinct: pd.Series, schema: Schema | None, mark: str) -> tuple[Floats, Mask]:
+    values, stray = np.full(len(distinct), np.nan), np.zeros(len(distinct), dtype=bool)
+    regular = np.zeros(len(distinct), dtype=bool)
+    if schema and len(distinct) > _PROBE_ROWS:
+        regular, numbers = _regular(_texts(distinct), schema, mark)
+        values[regular] = numbers
+    for i, cell in zip(np.flatnonzero(~regular), distinct[~regular].tolist(), strict=True):
+        try:
+            values[i] = parse_number(cell, schema, mark)
+        except ValueError:
+            stray[i] = True
+    return values, stray
+
+
+def _regular(text: pd.Series, schema: Schema, mark: str) -> tuple[Mask, Floats]:
+    """Read at once the cells that are written the usual way, such as ``-$7,730.50``."""
+    unit = re.escape(schema.unit)
+    digits = DIGITS[mark] if mark else r"[0-9]+"
+    pattern = rf"-?{digits}" if not unit else rf"-?{digits} ?{unit}"
+    if len(schema.unit) == 1 and schema.unit in "$€£¥":
+        pattern += rf"|-?{unit} ?{digits}"
+    regular = text.str.fullmatch(f"(?:{pattern})") & ~text.str.contains("[0-9.,][eE][-+]?[0-9]")
+    regular = (regular & ~text.isin(schema.missing)).to_numpy(bool, na_value=False)
+    bare = text[regular].str.replace(schema.unit, "") if unit else text[regular]
+    bare = bare.str.replace(rf"[^-0-9{mark}]", "", regex=True).str.replace(",", ".")
+    return regular, _floats(bare + "e-2" if schema.unit == "%" and schema.share_limit else bare)
+
+
+def _shortest_float32(values: Floats) -> Floats:
+    """Replace each widened float32 by the shortest decimal that narrows to it."""
+    values = values.copy()
+    with np.errstate(over="ignore"):
+        left = np.flatnonzero((values.astype(np.float32) == values) & (values != 0))
+    exponents = np.floor(np.log10(np.abs(values[left])))
+    # Beyond these, the powers of ten below would not be exact.
+    usual = (exponents > -14) & (exponents < 6)
+    values[left[~usual]] = values[left[~usual]].astype(np.float32).astype(str).astype(float)
+    left, exponents = left[usual], exponents[usual]
+    for digits in range(6, 10):
+        scale = 10.0 ** (digits - 1 - exponents)
+        shorter = np.round(values[left] * scale) / scale
+        found = shorter.astype(np.float32) == values[left]
+        values[left[found]] = shorter[found]
+        left, exponents = left[~found], exponents[~found]
+    return values
