@@ -4,10 +4,13 @@ This package needs only numpy and pandas and imports nothing else of glassgap, b
 travels inside every logged model.
 """
 
+from .additive import Additive, Risk
 from .cells import Cells, Column, ModelError
 from .conditions import Categories, Condition, Interval
+from .evidence import Evidence
 from .model import Label, Model
 from .partition import Partition, Rule
+from .points_table import Bin, Block, PointsTable, Scale
 from .python import to_python
 from .rule_list import RuleList
 from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
@@ -16,10 +19,14 @@ from .storage import from_json, to_json
 from .tree import Leaf, Node, Split, Tree
 
 __all__ = [
+    "Additive",
+    "Bin",
+    "Block",
     "Categories",
     "Cells",
     "Column",
     "Condition",
+    "Evidence",
     "Interval",
     "Label",
     "Leaf",
@@ -28,9 +35,12 @@ __all__ = [
     "ModelError",
     "Node",
     "Partition",
+    "PointsTable",
+    "Risk",
     "Rule",
     "RuleList",
     "RuleTerm",
+    "Scale",
     "Scorecard",
     "Split",
     "Term",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,7 +11,18 @@ from typing import Self
 import numpy as np
 
 from .cells import Cells, Column, Mask
-from .decimals import spell
+from .wording import abridged, amount, code_names, level_items, printable, quoted, title
+
+__all__ = [
+    "Categories",
+    "Condition",
+    "Interval",
+    "all_hold",
+    "conjunction",
+    "merge",
+    "printable",
+    "quoted",
+]
 
 
 @dataclass(frozen=True)
@@ -34,22 +44,55 @@ class Condition(ABC):
     def __invert__(self) -> Self:
         """Return the condition that holds exactly where this one does not."""
 
+    @property
     @abstractmethod
-    def __str__(self) -> str: ...
+    def has_ordinary(self) -> bool:
+        """Whether any amount or level meets the condition, as opposed to blanks and codes."""
 
-    def _sentence(self, test: str | None, also: list[str], but: list[str]) -> str:
-        """Join the test on ordinary values to the states that it takes in or leaves out."""
-        if self.missing:
+    @property
+    def takes_unseen_blank(self) -> bool:
+        """Whether a blank meets the condition although the training rows had none."""
+        return self.missing and not self.column.blanks
+
+    @property
+    @abstractmethod
+    def test(self) -> str:
+        """The wording of the test on amounts or levels; empty if all of them pass."""
+
+    @abstractmethod
+    def _values(self) -> str:
+        """Word the amounts or levels that pass, without the column's name."""
+
+    def _codes(self, inside: bool) -> list[str]:
+        return []
+
+    def sentence(self, every_blank: bool = False) -> str:
+        """Word the condition. Blanks that training never saw appear only with ``every_blank``."""
+        name, also, but = title(self.column), self._codes(True), self._codes(False)
+        if self.missing and (self.column.blanks or every_blank or not (self.has_ordinary or also)):
             also = ["missing", *also]
-        elif self.column.blanks:
+        elif self.column.blanks and not self.missing:
             but = ["missing", *but]
-        name = printable(self.column.name)
-        if test is None:
+        if not self.has_ordinary:
             return f"{name} is {' or '.join(also) or 'impossible'}"
-        if not test:
+        if not (test := self.test):
+            if self.missing and not but:
+                return f"{name} is anything"
             return f"{name} is not {' and not '.join(but or ['missing'])}"
         text = " or ".join([test, *also])
         return f"{text} (not {', not '.join(but)})" if but else text
+
+    @property
+    def label(self) -> str:
+        """The values that meet the condition, as a bin under the column's name shows them."""
+        values = [self._values()] if self.has_ordinary else []
+        values += self._codes(True)
+        if self.missing and (self.column.blanks or not values):
+            values.append("missing")
+        return ", or ".join(values) or "nothing"
+
+    def __str__(self) -> str:
+        return self.sentence()
 
 
 @dataclass(frozen=True)
@@ -59,6 +102,10 @@ class Interval(Condition):
     low: float = -inf
     high: float = inf
     codes: frozenset[float] = frozenset()
+
+    @property
+    def has_ordinary(self) -> bool:
+        return self.low < self.high
 
     @property
     def limits(self) -> list[tuple[str, float]]:
@@ -94,20 +141,33 @@ class Interval(Condition):
         codes = frozenset(self.column.codes) - self.codes
         return replace(self, missing=not self.missing, low=low, high=high, codes=codes)
 
-    def __str__(self) -> str:
-        name = printable(self.column.name)
-        if self.low >= self.high:
-            test = None
-        elif self.low == -inf:
-            test = "" if self.high == inf else f"{name} <= {spell(self.high)}"
-        elif self.high == inf:
-            test = f"{name} > {spell(self.low)}"
-        else:
-            test = f"{spell(self.low)} < {name} <= {spell(self.high)}"
+    @property
+    def _flag(self) -> int | None:
+        """The one value of a flag that passes, if the interval tells 0 from 1."""
+        passing = [value for value in (0, 1) if self.low < value <= self.high]
+        return passing[0] if self.column.flag and len(passing) == 1 else None
+
+    @property
+    def test(self) -> str:
+        name = title(self.column)
+        if self._flag is not None:
+            return f"{name} = {self._flag}"
+        if self.low == -inf:
+            return "" if self.high == inf else f"{name} <= {amount(self.column, self.high)}"
+        if self.high == inf:
+            return f"{name} > {amount(self.column, self.low)}"
+        return f"{amount(self.column, self.low)} < {name} <= {amount(self.column, self.high)}"
+
+    def _values(self) -> str:
+        if self._flag is not None:
+            return ("0 (no)", "1 (yes)")[self._flag]
+        ends = (("over", self.low), ("up to", self.high))
+        bounds = [f"{word} {amount(self.column, x)}" for word, x in ends if abs(x) < inf]
+        return " ".join(bounds) or "any amount"
+
+    def _codes(self, inside: bool) -> list[str]:
         names = code_names(self.column)
-        also = [text for code, text in names.items() if code in self.codes]
-        but = [text for code, text in names.items() if code not in self.codes]
-        return self._sentence(test, also, but)
+        return [text for code, text in names.items() if (code in self.codes) == inside]
 
 
 @dataclass(frozen=True)
@@ -116,6 +176,10 @@ class Categories(Condition):
 
     levels: frozenset[str] = frozenset()
     negated: bool = False
+
+    @property
+    def has_ordinary(self) -> bool:
+        return self.negated or bool(self.levels)
 
     def holds(self, cells: Cells) -> Mask:
         name = self.column.name
@@ -133,16 +197,25 @@ class Categories(Condition):
     def __invert__(self) -> Self:
         return replace(self, missing=not self.missing, negated=not self.negated)
 
-    def __str__(self) -> str:
-        name = printable(self.column.name)
-        listed = ", ".join(map(quoted, sorted(self.levels)))
-        if not self.levels:
-            test = "" if self.negated else None
-        elif len(self.levels) == 1:
-            test = f"{name} is {'not ' if self.negated else ''}{listed}"
-        else:
-            test = f"{name} is {'none' if self.negated else 'one'} of {listed}"
-        return self._sentence(test, [], [])
+    @property
+    def test(self) -> str:
+        items = level_items(self.column, self.levels)
+        if not items:
+            return ""
+        if len(items) == 1:
+            return f"{title(self.column)} is {'not ' if self.negated else ''}{items[0]}"
+        listed = abridged(items, len(self.levels)) or ", ".join(items)
+        return f"{title(self.column)} is {'none' if self.negated else 'one'} of {listed}"
+
+    def _values(self) -> str:
+        if not self.negated:
+            items = level_items(self.column, self.levels)
+            return abridged(items, len(self.levels)) or ", ".join(items)
+        known = {*self.column.levels, *self.column.order} - self.levels
+        items = level_items(self.column, known)
+        if not items or abridged(items, len(known)):
+            return "any other" if self.levels else "any level"
+        return f"{', '.join(items)} or any other"
 
 
 def merge(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
@@ -161,25 +234,11 @@ def all_hold(conditions: Iterable[Condition], cells: Cells) -> Mask:
     return mask
 
 
-def conjunction(conditions: Iterable[Condition], joint: str = " and ") -> str:
+def conjunction(
+    conditions: Iterable[Condition], joint: str = " and ", every_blank: bool = False
+) -> str:
     """Print a rule, with brackets wherever an "or" could be misread beside an "and"."""
-    parts = [str(condition) for condition in conditions]
+    parts = [condition.sentence(every_blank) for condition in conditions]
     if len(parts) > 1:
         parts = [f"({part})" if " or " in part else part for part in parts]
     return joint.join(parts)
-
-
-def code_names(column: Column) -> dict[float, str]:
-    return {
-        code: f"code {spell(code)} {quoted(name)}" if name else f"code {spell(code)}"
-        for code, name in column.special
-    }
-
-
-def quoted(text: str) -> str:
-    return printable(json.dumps(text, ensure_ascii=False))
-
-
-def printable(text: object) -> str:
-    """Escape line breaks and terminal controls, so that a name cannot forge a line of a model."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))

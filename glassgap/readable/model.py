@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .cells import Cells, Column, Floats, Integers
-from .conditions import printable
+from .cells import Cells, Column, Floats, Integers, Mask
+from .conditions import Categories, Condition
 from .decimals import spell
+from .evidence import Counter, Evidence
+from .notes import protected_notes
+from .wording import abridged, level_items, printable, title, wrapped
 
 Label = str | bool | int | float
 ON_BLANKS = 'A blank meets a test only where it says "or missing" or "is missing".'
@@ -26,6 +29,15 @@ def decide(probabilities: Floats, cutoff: float | None = None) -> Integers:
     return (probabilities[:, 1] > (0.5 if cutoff is None else cutoff)).astype(np.intp)
 
 
+class Explanation(NamedTuple):
+    """A model's answers. Rows share few reasons, so each row holds a position in ``texts``."""
+
+    probabilities: Floats
+    reasons: Integers
+    texts: Sequence[str]
+    points: NDArray[Any]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Model(ABC):
     """A small model as plain data, in the user's own column names, units and labels.
@@ -34,6 +46,8 @@ class Model(ABC):
     ----------
     classes : tuple
         The labels. Of two, the second is the positive class.
+    target : str
+        The name of the column that is predicted.
     cutoff : float
         With two classes, the positive one is predicted where its probability is above this.
     """
@@ -45,62 +59,121 @@ class Model(ABC):
     @property
     @abstractmethod
     def size(self) -> int:
-        """Leaves, rules apart from the default one, or terms apart from the intercept."""
+        """Leaves, rules apart from the default one, terms, or a points table's variables."""
+
+    @property
+    @abstractmethod
+    def conditions(self) -> tuple[Condition, ...]:
+        """The tests printed. A linear term stands here as a test that any amount meets."""
 
     @property
     def n_conditions(self) -> int:
-        """The tests printed; an interval or a linear term counts once."""
-        return len(list(self._tested()))
+        """The number of tests or bins printed; an interval or a linear term counts once."""
+        return len(self.conditions)
 
     @property
     def columns(self) -> tuple[Column, ...]:
         """The raw columns that the model reads."""
-        return tuple(dict.fromkeys(self._tested()))
+        return tuple({c.column.name: c.column for c in self.conditions}.values())
 
     @abstractmethod
     def probabilities(self, cells: Cells) -> Floats:
         """Return an array of shape (rows, classes)."""
 
     @abstractmethod
-    def reasons(self, cells: Cells) -> NDArray[Any]:
-        """Say for each row which part of the model answered it."""
+    def explain(self, cells: Cells) -> Explanation:
+        """Give each row's probabilities, reason and points."""
 
     @abstractmethod
-    def calibrated(self, cells: Cells, labels: Integers, weights: Floats) -> Self:
-        """Keep the structure, and estimate its probabilities on these rows."""
+    def counted(self, cells: Cells, labels: Integers, weights: Floats | None = None) -> Self:
+        """Return the model with these as its training rows.
+
+        Every shape records the rows behind its parts, and the averages that reasons need. A tree
+        or rule list also takes its rates from them, and drops the tests that do no work on them.
+
+        Parameters
+        ----------
+        cells : Cells
+        labels : ndarray of shape (rows,)
+            Positions in ``classes``.
+        weights : ndarray of shape (rows,), optional
+            Their scale changes nothing.
+        """
+
+    @property
+    @abstractmethod
+    def evidence(self) -> tuple[Evidence, ...]:
+        """The training rows behind each bin, rule or leaf, in printed order."""
 
     @abstractmethod
-    def _tested(self) -> Iterable[Column]:
-        """Yield the column of every printed test."""
+    def _members(self, cells: Cells) -> Iterable[Mask]:
+        """Mark the rows in each part of :attr:`evidence`."""
 
     @abstractmethod
     def _lines(self) -> Iterable[str]:
         """Yield the body of the printed model."""
+
+    def evidence_on(
+        self, cells: Cells, labels: Integers | None = None, weights: Floats | None = None
+    ) -> tuple[Evidence, ...]:
+        """Count other rows in the parts of :attr:`evidence`, leaving the model as it is.
+
+        The parameters are those of :meth:`counted`. Without ``labels``, ``counts`` are empty.
+        """
+        known = np.zeros(len(cells), dtype=np.intp) if labels is None else labels
+        counter = Counter.of(known, weights, len(self.classes))
+        counted = map(counter.count, self._members(cells))
+        return tuple(
+            part._replace(counts=() if labels is None else counts, rows=rows)
+            for part, (counts, rows) in zip(self.evidence, counted, strict=True)
+        )
 
     def answer(self, counts: tuple[float, ...]) -> tuple[int, int]:
         """Find the class that rows with these counts get, and the one whose rate is shown."""
         chosen = int(decide(np.array([counts]) / sum(counts), self.cutoff)[0])
         return chosen, 1 if len(counts) == 2 else chosen
 
+    def reasons(self, cells: Cells) -> NDArray[Any]:
+        """Say for each row why it gets its prediction."""
+        explanation = self.explain(cells)
+        return np.array(explanation.texts, dtype=object)[explanation.reasons]
+
     def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Score raw rows; columns are found by name and others are ignored.
+        """Score raw rows.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            The model's columns are found by name, and others are ignored.
 
         Returns
         -------
         DataFrame
             ``prediction`` in the user's labels; ``probability`` of the positive class or, beyond
-            two classes, of the predicted one; and ``reason``.
+            two classes, of the predicted one; ``reason``; and that class's total ``points``, which
+            are missing for a tree or a rule list.
+
+        Examples
+        --------
+        >>> from glassgap.readable import Column, Interval, Leaf, Split, Tree
+        >>> young = Interval(Column("age"), high=30)
+        >>> tree = Tree(root=Split(young, Leaf((1, 3)), Leaf((9, 1))), classes=("good", "bad"))
+        >>> tree.predict(pd.DataFrame({"age": [25, 60]}))
+          prediction  probability     reason  points
+        0        bad         0.75  age <= 30     NaN
+        1       good         0.10   age > 30     NaN
         """
         cells = Cells.from_frame(frame, self.columns)
-        probabilities = self.probabilities(cells)
+        probabilities, reasons, texts, points = self.explain(cells)
         chosen = decide(probabilities, self.cutoff)
-        shown = 1 if len(self.classes) == 2 else chosen
+        two = len(self.classes) == 2
         answers = {
             "prediction": pd.Series(self.classes).array.take(chosen),
-            "probability": probabilities[np.arange(len(cells)), shown],
-            "reason": self.reasons(cells),
+            "probability": probabilities[:, 1] if two else probabilities.max(axis=1),
+            "reason": pd.array(texts, dtype="str").take(reasons),
+            "points": points,
         }
-        return pd.DataFrame(answers, index=frame.index)
+        return pd.DataFrame(answers, index=pd.Index(frame.index), copy=False)
 
     @property
     def decision_rule(self) -> str:
@@ -114,6 +187,37 @@ class Model(ABC):
             f"the cut-off {spell(self.cutoff)}, else {negative}."
         )
 
+    @property
+    def blank_rule(self) -> str:
+        """One sentence on where blanks go, if the tests leave that unsaid; else empty."""
+        unsaid = dict.fromkeys(
+            str(c) for c in self.conditions if c.takes_unseen_blank and c.has_ordinary
+        )
+        if not unsaid:
+            return ON_BLANKS if any(column.blanks for column in self.columns) else ""
+        return f"A blank in a column that had none in training meets only: {'; '.join(unsaid)}."
+
+    @property
+    def level_lists(self) -> dict[str, list[str]]:
+        """In full, each list of levels that is too long for its test, under its abridged form."""
+        lists = {}
+        for condition in self._listed():
+            items = level_items(condition.column, condition.levels)
+            if short := abridged(items, len(condition.levels)):
+                lists[f"{title(condition.column)}, {short}"] = items
+        return lists
+
+    def _listed(self) -> Iterator[Categories]:
+        """Yield the tests that are printed with their levels."""
+        return (c for c in self.conditions if isinstance(c, Categories))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reviewer should check before signing the model, a sentence or two each."""
+        return tuple(protected_notes(self.columns))
+
     def __str__(self) -> str:
-        blanks = [ON_BLANKS] if self.n_conditions else []
-        return "\n".join([*self._lines(), "", self.decision_rule, *blanks])
+        lines = [*self._lines(), "", self.decision_rule, *filter(None, [self.blank_rule])]
+        for head, items in self.level_lists.items():
+            lines += wrapped(f"{head}:", items)
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])

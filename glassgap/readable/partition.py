@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .cells import Cells, Floats, Integers
-from .conditions import Condition, all_hold, conjunction, printable
-from .model import Model
+from .cells import Cells, Column, Floats, Integers, Mask
+from .conditions import Condition, all_hold, conjunction
+from .evidence import Evidence, is_weighted
+from .model import Explanation, Model
+from .wording import percent, printable
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A conjunction, and the training rows of each class that reach it."""
+    """A conjunction, and the training rows that reach it: each class's weight, and their number."""
 
     conditions: tuple[Condition, ...]
     counts: tuple[float, ...] = ()
+    rows: int = 0
+
+    @property
+    def unseen_blanks(self) -> tuple[Column, ...]:
+        """The columns in which a blank meets the rule, although training saw none there."""
+        return tuple(c.column for c in self.conditions if c.takes_unseen_blank)
+
+    def reason(self, every_blank: bool = False) -> str:
+        """Word the rule; ``every_blank`` is for a row with a blank in :attr:`unseen_blanks`."""
+        return conjunction(self.conditions, every_blank=every_blank) or "no rule applies"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,28 +59,33 @@ class Partition(Model):
     def probabilities(self, cells: Cells) -> Floats:
         return self.rates[self.route(cells)]
 
-    def reasons(self, cells: Cells) -> NDArray[Any]:
-        # The "else" side of a split also takes blanks. Where training saw none, only a row that
-        # does have a blank needs to hear so.
-        texts = [
-            [conjunction(conditions) or "no rule applies" for conditions in variants]
-            for variants in ((plain(case.conditions), case.conditions) for case in self.cases)
-        ]
-        has_blank = np.isnan(cells.values).any(axis=1).astype(np.intp)
-        return np.array(texts, dtype=object)[self.route(cells), has_blank]
+    def explain(self, cells: Cells) -> Explanation:
+        reached = self.route(cells)
+        reasons = 2 * reached
+        for column in self.columns:
+            if not column.blanks and (blank := np.isnan(cells[column.name])).any():
+                takes = np.array([column in case.unseen_blanks for case in self.cases])
+                reasons |= blank & takes[reached]
+        texts = [case.reason(every_blank) for case in self.cases for every_blank in (False, True)]
+        return Explanation(self.rates[reached], reasons, texts, np.full(len(cells), np.nan))
 
-    def outcome(self, counts: tuple[float, ...]) -> str:
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return tuple(Evidence("", case.reason(), case.counts, case.rows) for case in self.cases)
+
+    def _members(self, cells: Cells) -> Iterator[Mask]:
+        reached = self.route(cells)
+        return (reached == position for position in range(len(self.cases)))
+
+    def outcome(self, counts: tuple[float, ...], rows: int = 0) -> str:
         """Word a case's prediction, its rate and the rows behind it."""
         chosen, shown = self.answer(counts)
-        return (
-            f"{printable(self.classes[chosen])}  [{counts[shown] / sum(counts):.1%} "
-            f"{printable(self.classes[shown])}: {counts[shown]:.10g} of {sum(counts):.10g} rows]"
-        )
+        rate = f"{percent(counts[shown] / sum(counts))} {printable(self.classes[shown])}"
+        if rows and is_weighted(counts, rows):
+            rate += f" by weight: {rows} rows"
+        elif rows:
+            rate += f": {counts[shown]:.0f} of {rows} rows"
+        return f"{printable(self.classes[chosen])}  [{rate}]"
 
-    def _count(self, labels: Integers, weights: Floats) -> tuple[float, ...]:
-        return tuple(np.bincount(labels, weights, len(self.classes)).tolist())
-
-
-def plain(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
-    """Leave out "or missing" on columns whose training rows had no blanks, for wording only."""
-    return tuple(c if c.column.blanks else replace(c, missing=False) for c in conditions)
+    def calibrated(self, cells: Cells, labels: Integers, weights: Floats) -> Partition:
+        return self.counted(cells, labels, weights)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from .additive import TIE
 from .cells import NO_NUMBER, RESPELLINGS, Column
 from .conditions import Categories, Condition, Interval
 from .decimals import spell
 from .logit import MOST_LOG_ODDS
 from .model import Model
 from .partition import Partition
-from .scorecard import TIE, LinearTerm, Scorecard
+from .scorecard import LinearTerm, Scorecard
 
 _READERS = {
     "number": f'''

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
+from .additive import TIE
 from .cells import NO_NUMBER, Column, ModelError
 from .conditions import Categories, Condition, Interval
 from .decimals import spell
 from .logit import MOST_LOG_ODDS
 from .model import Label, Model
 from .partition import Partition
-from .scorecard import TIE, LinearTerm, RuleTerm, Scorecard, Term
+from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
 
 _PADDING = " \t\u00a0\r\n"
 #: Words that a loader may turn into a boolean, and how a database then prints that.

@@ -1,55 +1,107 @@
-"""Models as JSON. Reading checks every field and runs nothing."""
+"""Models to and from JSON. Reading checks every field and runs nothing."""
 
 from __future__ import annotations
 
 import json
-from math import inf, isfinite
+import math
+from dataclasses import MISSING, fields, is_dataclass
+from math import inf
 from typing import Any
 
+import numpy as np
+from pydantic import ValidationError
+
+from . import documents as d
 from .cells import Column, ModelError
 from .conditions import Categories, Condition, Interval
 from .model import Model
 from .partition import Rule
+from .points_table import Bin, Block, PointsTable
 from .rule_list import RuleList
 from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
 from .tree import Leaf, Node, Split, Tree
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_SHAPES: dict[str, tuple[type[Model], type[d.ModelDocument]]] = {
+    "tree": (Tree, d.TreeDocument),
+    "rule_list": (RuleList, d.RuleListDocument),
+    "scorecard": (Scorecard, d.ScorecardDocument),
+    "points_table": (PointsTable, d.PointsTableDocument),
+}
+#: Fields that are written even at their defaults, as a reader of the JSON would miss them.
+_ALWAYS = frozenset({"target", "cutoff", "slope", "kind", "levels", "mean"})
+
+
+def kind_of(model: Model) -> str:
+    """Name a model's shape. A subclass is refused, since it may answer in a way of its own."""
+    for kind, (shape, _) in _SHAPES.items():
+        if type(model) is shape:
+            return kind
+    raise ModelError(
+        f"A {type(model).__name__} cannot be saved or exported; a {', '.join(_SHAPES)} can."
+    )
 
 
 def to_json(model: Model) -> str:
-    """Write a model in the format that ``docs/models.md`` describes."""
-    data: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "target": model.target,
-        "classes": model.classes,
-        "cutoff": model.cutoff,
-        "columns": [dict(list(vars(column).items())[:4]) for column in model.columns],
-    }
-    if isinstance(model, Tree):
-        data |= {"kind": "tree", "root": _plain(model.root)}
-    elif isinstance(model, RuleList):
-        data |= {"kind": "rule_list", "rules": _plain(model.rules), "default": model.default}
-    elif isinstance(model, Scorecard):
-        data |= {"kind": "scorecard", "terms": _plain(model.terms)}
-        data |= {"intercept": model.intercept, "slope": model.slope}
-    return json.dumps(data, indent=1, allow_nan=False)
+    """Write a model in the format that ``docs/models.md`` describes.
+
+    Parameters
+    ----------
+    model : Model
+
+    Examples
+    --------
+    >>> tree = Tree(root=Leaf((9.0, 1.0), rows=10), classes=("good", "bad"))
+    >>> from_json(to_json(tree)) == tree
+    True
+    """
+    head = {"format_version": FORMAT_VERSION, "kind": kind_of(model)}
+    columns = [_fields(column, always={"kind"}) for column in model.columns]
+    return json.dumps({**head, "columns": columns, **_fields(model)}, indent=1, allow_nan=False)
 
 
 def from_json(text: str | bytes) -> Model:
-    """Read a model, or raise :class:`ModelError` with what is wrong."""
+    """Read a model of any format version so far.
+
+    Parameters
+    ----------
+    text : str or bytes
+
+    Raises
+    ------
+    ModelError
+        If a field is wrong, or the fields contradict each other; it says which and why.
+    """
     try:
-        data = _typed(json.loads(text), dict)
-        if _typed(data["format_version"], int) != FORMAT_VERSION:
+        data = json.loads(text)
+        if not isinstance(data, dict) or "format_version" not in data:
+            raise ValueError("it lacks 'format_version'")
+        if data["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise ValueError(
-                f"it has format version {data['format_version']!r} and this release reads "
-                f"version {FORMAT_VERSION}; upgrade glassgap"
+                f"it has format version {data['format_version']!r:.60} and this release reads "
+                f"versions 1 to {FORMAT_VERSION}; upgrade glassgap"
             )
-        return _Reader(data).model()
-    except KeyError as error:
-        raise ModelError(f"Cannot read the model: it lacks {error}.") from None
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
-        raise ModelError(f"Cannot read the model: {error}.") from None
+        if data.get("kind") not in list(_SHAPES):
+            raise ValueError(f"{data.get('kind')!r:.60} is not a kind of model")
+        shape, document = _SHAPES[data["kind"]]
+        return _Reader(document.model_validate_json(json.dumps(data))).model(shape)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(str(step) for step in problem["loc"] if not str(step).startswith("<"))
+        cause = f"{place}: {problem['msg']}" if place else problem["msg"]
+        raise ModelError(f"Cannot read the model: {cause}.") from None
+    except (ValueError, RecursionError) as error:
+        raise ModelError(f"Cannot read the model: {str(error).rstrip('.')}.") from None
+
+
+def _fields(part: Any, always: frozenset[str] | set[str] = _ALWAYS) -> dict[str, Any]:
+    """List a dataclass's fields, but for those at their defaults."""
+    values = ((field, getattr(part, field.name)) for field in fields(part))
+    return {
+        field.name: _plain(value)
+        for field, value in values
+        if field.name in always or field.default is MISSING or value != field.default
+    }
 
 
 def _plain(part: Any) -> Any:
@@ -60,122 +112,127 @@ def _plain(part: Any) -> Any:
     if isinstance(part, tuple):
         return [_plain(item) for item in part]
     if isinstance(part, Interval):
-        empty = part.low >= part.high
-        bounds = None if empty else [x if isfinite(x) else None for x in (part.low, part.high)]
-        states = {"codes": sorted(part.codes), "missing": part.missing}
-        return {"column": part.column.name, "interval": bounds, **states}
-    if isinstance(part, Categories | Leaf | Split | Rule | RuleTerm | LinearTerm):
-        return {name: _plain(value) for name, value in vars(part).items()}
-    return part
-
-
-def _typed(value: Any, *types: type) -> Any:
-    if type(value) not in types:
-        raise TypeError(f"{value!r:.60} should be {' or '.join(t.__name__ for t in types)}")
-    if isinstance(value, str):
-        value.encode()  # JSON can spell half of a surrogate pair, which nothing can print.
-    return value
-
-
-def _number(value: Any) -> float:
-    if not isfinite(_typed(value, int, float)):
-        raise ValueError(f"{value} should be finite")
-    return float(value)
-
-
-def _numbers(values: Any, length: int) -> tuple[float, ...]:
-    if len(_typed(values, list)) != length:
-        raise ValueError(f"{values!r:.60} should hold {length} numbers")
-    return tuple(map(_number, values))
-
-
-def _column(data: Any) -> Column:
-    if data["kind"] not in ("number", "category"):
-        raise ValueError(f"{data['kind']!r:.60} is not a kind of column")
-    special = tuple((_number(code), _typed(name, str)) for code, name in data["special"])
-    return Column(_typed(data["name"], str), data["kind"], _typed(data["blanks"], bool), special)
+        bounds = [x if abs(x) < inf else None for x in (part.low, part.high)]
+        states = {key: value for key, value in _fields(part).items() if key in ("codes", "missing")}
+        return {
+            "column": part.column.name,
+            "interval": bounds if part.has_ordinary else None,
+        } | states
+    if isinstance(part, np.generic):
+        return part.item()
+    return _fields(part) if is_dataclass(part) else part
 
 
 class _Reader:
-    def __init__(self, data: dict[str, Any]) -> None:
-        self.data = data
-        self.columns = {column.name: column for column in map(_column, data["columns"])}
-        if len(self.columns) < len(data["columns"]):
+    """Builds a model from a valid document, checking what its fields say of each other."""
+
+    def __init__(self, document: d.ModelDocument) -> None:
+        self.document = document
+        self.columns = {column.name: column for column in document.columns}
+        self.n_classes = len(document.classes)
+        if len(self.columns) < len(document.columns):
             raise ValueError("its columns should be distinct")
-        self.classes = tuple(
-            _number(label) if type(label) is float else _typed(label, str, bool, int)
-            for label in _typed(data["classes"], list)
+        if len(set(document.classes)) < self.n_classes:
+            raise ValueError("its classes should be distinct")
+
+    def model(self, shape: type[Model]) -> Model:
+        document = self.document
+        parts = {field.name: getattr(document, field.name) for field in fields(shape)}
+        if isinstance(document, d.AdditiveDocument):
+            self.points(document.intercept)
+        if isinstance(document, d.TreeDocument):
+            parts["root"] = self.node(document.root)
+        if isinstance(document, d.RuleListDocument):
+            parts["rules"] = tuple(map(self.rule, document.rules))
+            _, parts["default_rows"] = self.counts(document.default, document.default_rows)
+        if isinstance(document, d.ScorecardDocument):
+            parts["terms"] = tuple(self.term(term, document) for term in document.terms)
+        if isinstance(document, d.PointsTableDocument):
+            parts["blocks"] = self.blocks(document)
+            self.check_scale(document)
+        return shape(**parts)
+
+    def counts(
+        self, counts: tuple[float, ...], rows: int, optional: bool = False
+    ) -> tuple[tuple[float, ...], int]:
+        if len(counts) != self.n_classes and (counts or not optional):
+            raise ValueError(f"the counts {list(counts)} should be {self.n_classes}, one a class")
+        if not (optional or any(counts)):
+            raise ValueError(f"the counts {list(counts)} give no rate")
+        if self.document.format_version == 1 and not any(count % 1 for count in counts):
+            rows = int(sum(counts))
+        return counts, rows
+
+    def points(self, points: tuple[Any, ...]) -> tuple[Any, ...]:
+        outputs = 1 if self.n_classes == 2 else self.n_classes
+        if len(points) != outputs:
+            raise ValueError(f"{list(points)} should hold {outputs} for {self.n_classes} classes")
+        return points
+
+    def node(self, node: d.LeafDocument | d.SplitDocument) -> Node:
+        if isinstance(node, d.LeafDocument):
+            return Leaf(*self.counts(node.counts, node.rows))
+        condition = self.condition(node.condition)
+        _ = ~condition  # Refuses a split whose other side is not one condition.
+        return Split(condition, self.node(node.yes), self.node(node.no))
+
+    def rule(self, rule: d.RuleDocument) -> Rule:
+        conditions = tuple(map(self.condition, rule.conditions))
+        return Rule(conditions, *self.counts(rule.counts, rule.rows))
+
+    def term(
+        self, term: d.RuleTermDocument | d.LinearTermDocument, card: d.ScorecardDocument
+    ) -> Term:
+        points = self.points(term.points)
+        if isinstance(term, d.LinearTermDocument):
+            return LinearTerm(self.column(term.column, "number"), term.fill, points, term.mean)
+        mean = term.mean
+        if mean is None:
+            # Format 1 holds each rule's rows but not the table's. Taking the widest rule to cover
+            # half of it keeps the rules in proportion, and every push on its right side of zero.
+            widest = max(sum(t.counts) for t in card.terms if isinstance(t, d.RuleTermDocument))
+            mean = sum(term.counts) / widest / 2 if widest and term.counts else 0.5
+        counts = self.counts(term.counts, term.rows, optional=True)
+        return RuleTerm(tuple(map(self.condition, term.conditions)), points, *counts, mean)
+
+    def blocks(self, table: d.PointsTableDocument) -> tuple[Block, ...]:
+        names = [block.column for block in table.blocks]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"{repeated[0]!r} should have one block only")
+        return tuple(
+            Block(self.column(block.column), tuple(map(self.bin, block.bins)))
+            for block in table.blocks
         )
-        if len(set(self.classes)) < max(len(self.classes), 2):
-            raise ValueError("it should have two or more distinct classes")
-        self.outputs = 1 if len(self.classes) == 2 else len(self.classes)
 
-    def model(self) -> Model:
-        data = self.data
-        common: dict[str, Any] = {
-            "classes": self.classes,
-            "target": _typed(data["target"], str),
-            "cutoff": _number(data["cutoff"]),
-        }
-        if not 0 <= common["cutoff"] <= 1:
-            raise ValueError(f"its cut-off {common['cutoff']} should be a probability")
-        if data["kind"] == "tree":
-            tree = Tree(root=self.node(data["root"]), **common)
-            _ = tree.cases  # Refuses a split whose other side is not one condition.
-            return tree
-        if data["kind"] == "rule_list":
-            rules = tuple(
-                Rule(self.conditions(rule), self.counts(rule["counts"]))
-                for rule in _typed(data["rules"], list)
-            )
-            return RuleList(rules=rules, default=self.counts(data["default"]), **common)
-        if data["kind"] == "scorecard":
-            terms = tuple(map(self.term, _typed(data["terms"], list)))
-            intercept = _numbers(data["intercept"], self.outputs)
-            return Scorecard(
-                terms=terms, intercept=intercept, slope=_number(data["slope"]), **common
-            )
-        raise ValueError(f"{data['kind']!r:.60} is not a kind of model")
+    def bin(self, b: d.BinDocument) -> Bin:
+        counts = self.counts(b.counts, b.rows, optional=True)
+        return Bin(self.condition(b.condition), self.points(b.points), *counts)
 
-    def counts(self, values: Any, empty: bool = False) -> tuple[float, ...]:
-        counts = _numbers(values, len(self.classes))
-        if min(counts) < 0 or sum(counts) == inf or not (empty or any(counts)):
-            raise ValueError(f"{values} are not counts of rows")
-        return counts
+    def check_scale(self, table: d.PointsTableDocument) -> None:
+        if table.base and self.n_classes > 2:
+            raise ValueError("base points need two classes")
+        if (scale := table.scale) and not (
+            self.n_classes == 2
+            and min(scale.odds, scale.doubling) > 0
+            and math.isclose(table.slope, scale.slope, rel_tol=1e-6)
+            and math.isclose(table.intercept[0], scale.intercept, rel_tol=1e-6, abs_tol=1e-6)
+        ):
+            raise ValueError("its scale contradicts its intercept and slope; remove the scale")
 
-    def node(self, data: Any) -> Node:
-        if "counts" in _typed(data, dict):
-            return Leaf(self.counts(data["counts"]))
-        return Split(
-            self.condition(data["condition"]), self.node(data["yes"]), self.node(data["no"])
-        )
+    def column(self, name: str, kind: str | None = None) -> Column:
+        if name not in self.columns:
+            raise ValueError(f"{name!r:.60} is not among its columns")
+        if kind not in (None, self.columns[name].kind):
+            raise ValueError(f"{name!r} is used as a {kind}, but is a {self.columns[name].kind}")
+        return self.columns[name]
 
-    def term(self, data: Any) -> Term:
-        points = _numbers(data["points"], self.outputs)
-        if "conditions" in data:
-            counts = self.counts(data["counts"], empty=True) if data["counts"] else ()
-            return RuleTerm(self.conditions(data), points, counts)
-        column = self.columns[data["column"]]
-        if column.kind != "number":
-            raise ValueError(f"the linear term on {column.name!r} needs a number column")
-        return LinearTerm(column, _number(data["fill"]), points)
-
-    def conditions(self, data: Any) -> tuple[Condition, ...]:
-        if not _typed(data["conditions"], list):
-            raise ValueError("a rule needs a condition")
-        return tuple(map(self.condition, data["conditions"]))
-
-    def condition(self, data: Any) -> Condition:
-        column, missing = self.columns[data["column"]], _typed(data["missing"], bool)
-        if column.kind == "category":
-            levels = frozenset(_typed(level, str) for level in _typed(data["levels"], list))
-            return Categories(column, missing, levels, _typed(data["negated"], bool))
-        low, high = inf, -inf
-        if data["interval"] is not None:
-            first, last = _typed(data["interval"], list)
-            low = -inf if first is None else _number(first)
-            high = inf if last is None else _number(last)
-        codes = frozenset(map(_number, _typed(data["codes"], list)))
-        if not codes <= set(column.codes):
-            raise ValueError(f"{column.name!r} does not declare the codes {sorted(codes)}")
-        return Interval(column, missing, low, high, codes)
+    def condition(self, test: d.IntervalDocument | d.CategoriesDocument) -> Condition:
+        if isinstance(test, d.CategoriesDocument):
+            column = self.column(test.column, "category")
+            return Categories(column, test.missing, frozenset(test.levels), test.negated)
+        column = self.column(test.column, "number")
+        if unknown := set(test.codes) - set(column.codes):
+            raise ValueError(f"{column.name!r} does not declare the codes {sorted(unknown)}")
+        low, high = test.interval or (inf, -inf)
+        low, high = -inf if low is None else low, inf if high is None else high
+        return Interval(column, test.missing, low, high, frozenset(test.codes))

@@ -12,7 +12,7 @@ import numpy as np
 from glassgap.readable import Leaf, Model, Node, RuleTerm, Scorecard
 from glassgap.readable.conditions import conjunction
 from glassgap.readable.logit import softmax
-from glassgap.readable.scorecard import signed
+from glassgap.readable.wording import signed
 
 __all__ = ["Axis", "conjunction", "counted", "leaves", "outcome", "risks", "signed", "wilson"]
 

@@ -1,0 +1,27 @@
+"""What a reviewer should be told about the variables that a model uses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from .cells import Column
+from .wording import printable, title
+
+#: Words that name a characteristic which anti-discrimination law commonly protects.
+_PROTECTED = re.compile(
+    r"race|racial|ethnic\w*|hispanic|latino|caucasian|afam|minority|caste|sex|gender|male|female|"
+    r"woman|women|religio\w+|nationality|citizen\w*|foreign|marital\w*|married|pregnan\w+|disab\w+"
+)
+
+
+def protected_notes(columns: Iterable[Column]) -> Iterator[str]:
+    """Point out each variable whose name or label suggests race, sex or the like."""
+    for column in columns:
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{column.name} {column.label}")
+        if any(_PROTECTED.fullmatch(word) for word in re.findall(r"[a-z]+", spaced.lower())):
+            yield (
+                f"{title(column)} looks like a protected characteristic, which the law may forbid "
+                f"in a decision. To leave it out, give {printable(column.name)} `use: false` in "
+                "the columns file (--columns)."
+            )

@@ -1,0 +1,316 @@
+"""A points table: one block of exclusive bins for each variable, and whole points for each bin."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .additive import Additive
+from .cells import Cells, Column, Floats, Integers, Mask, ModelError
+from .conditions import Categories, Condition
+from .decimals import spell
+from .evidence import Counter, Evidence, is_weighted
+from .reasons import Factor, describe, towards_classes
+from .states import locate, split_states, within
+from .wording import aligned, percent, printable, title
+
+#: A blank is pointed out if it moves the odds this many times against the other rows.
+_NOTABLE_ODDS_RATIO = 2.5
+
+
+@dataclass(frozen=True)
+class Bin:
+    """The values that get ``points``: one number for two classes, else one for each class.
+
+    ``counts`` are the training rows' weight in each class, and ``rows`` is their number.
+    """
+
+    condition: Condition
+    points: tuple[int, ...] = ()
+    counts: tuple[float, ...] = ()
+    rows: int = 0
+
+    @property
+    def label(self) -> str:
+        return self.condition.label
+
+    @property
+    def is_printed(self) -> bool:
+        """False for a bin that holds nothing but a blank which training never saw."""
+        return not (self.label == "missing" and self.condition.takes_unseen_blank)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A variable's bins.
+
+    Raises
+    ------
+    ModelError
+        Unless every amount or level, each special code and the blank fall in exactly one bin.
+    """
+
+    column: Column
+    bins: tuple[Bin, ...]
+
+    def __post_init__(self) -> None:
+        name = self.column.name
+        if others := {b.condition.column.name for b in self.bins} - {name}:
+            raise ModelError(f"A bin of {name!r} tests another column, {others.pop()!r}.")
+        for state, found in zip(self.states, self._bins_of_states, strict=True):
+            if not found:
+                raise ModelError(f"The bins of {name!r} leave a gap where {describe(state)}.")
+            if len(found) > 1:
+                raise ModelError(f"The bins of {name!r} overlap where {describe(state)}.")
+
+    @cached_property
+    def states(self) -> tuple[Condition, ...]:
+        return split_states(self.column, [b.condition for b in self.bins])
+
+    @cached_property
+    def _bins_of_states(self) -> list[list[int]]:
+        return [
+            [position for position, b in enumerate(self.bins) if within(state, b.condition)]
+            for state in self.states
+        ]
+
+    @property
+    def title(self) -> str:
+        return title(self.column)
+
+    @property
+    def points(self) -> Floats:
+        """An array of shape (bins, 1 or classes)."""
+        return np.array([b.points for b in self.bins], dtype=float)
+
+    @property
+    def state_points(self) -> Floats:
+        """An array of shape (states, 1 or classes)."""
+        return self.points[np.ravel(self._bins_of_states)]
+
+    @property
+    def shares(self) -> Floats:
+        """Each bin's share of the training rows' weight; equal if they were never counted."""
+        weights = np.array([sum(b.counts) for b in self.bins], dtype=float)
+        return weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
+
+    @property
+    def blank_bin(self) -> Bin:
+        return next(b for b in self.bins if b.condition.missing)
+
+    def route(self, cells: Cells) -> Integers:
+        """Give the position of each row's bin."""
+        return np.ravel(self._bins_of_states)[locate(self.column, self.states, cells)]
+
+
+class Scale(NamedTuple):
+    """``points`` at ``odds`` to 1 against the event; ``doubling`` more double those odds."""
+
+    points: float
+    odds: float
+    doubling: float
+
+    @property
+    def slope(self) -> float:
+        return -math.log(2) / self.doubling
+
+    @property
+    def intercept(self) -> float:
+        return -math.log(self.odds) - self.slope * self.points
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointsTable(Additive):
+    """Each variable gives a row the points of one bin, and their total gives the risk.
+
+    Attributes
+    ----------
+    blocks : tuple of Block
+    base : int
+        The points that every row starts with. Only a scaled table has any.
+    scale : Scale or None
+        The convention that :meth:`scaled` applied.
+
+    Examples
+    --------
+    >>> from glassgap.readable import Interval
+    >>> age = Column("age")
+    >>> bins = Bin(Interval(age, True, high=65), (0,)), Bin(Interval(age, low=65), (3,))
+    >>> table = PointsTable(
+    ...     blocks=(Block(age, bins),), intercept=(-2.0,), slope=0.8, classes=("no", "yes")
+    ... )
+    >>> [(risk.total, round(risk.probability, 2)) for risk in table.risks()], table.cutoff_points
+    ([(0, 0.12), (3, 0.6)], 3)
+    """
+
+    blocks: tuple[Block, ...]
+    base: int = 0
+    scale: Scale | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.blocks)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(b.condition for block in self.blocks for b in block.bins if b.is_printed)
+
+    def totals(self, cells: Cells) -> Floats:
+        totals = np.full((len(cells), len(self.intercept)), float(self.base))
+        for block in self.blocks:
+            totals += block.state_points.take(locate(block.column, block.states, cells), axis=0)
+        return totals
+
+    def _tidy(self, points: Floats) -> NDArray[Any]:
+        return points.astype(np.int64)
+
+    @cached_property
+    def factors(self) -> tuple[Factor, ...]:
+        def factor(block: Block) -> Factor:
+            pushes = towards_classes(block.state_points - block.shares @ block.points, self.slope)
+            descriptions = tuple(map(describe, block.states))
+            return Factor(block.column, block.states, descriptions, pushes.round(6))
+
+        return tuple(map(factor, self.blocks))
+
+    @cached_property
+    def possible_totals(self) -> Floats:
+        if len(self.intercept) > 1:
+            return np.empty(0)
+        totals = np.array([float(self.base)])
+        for block in self.blocks:
+            totals = np.unique(totals[:, None] + block.state_points[:, 0])
+        return totals
+
+    def counted(self, cells: Cells, labels: Integers, weights: Floats | None = None) -> Self:
+        counter = Counter.of(labels, weights, len(self.classes))
+
+        def count(block: Block) -> Block:
+            reached = block.route(cells)
+            bins = (
+                Bin(b.condition, b.points, *counter.count(reached == position))
+                for position, b in enumerate(block.bins)
+            )
+            return Block(block.column, tuple(bins))
+
+        return replace(self, blocks=tuple(map(count, self.blocks)))
+
+    def scaled(self, points: float, odds: float, doubling: float) -> Self:
+        """Restate a two-class table in the credit convention, where more points are safer.
+
+        Each bin is rounded to whole points again, which moves the probabilities a little.
+
+        Parameters
+        ----------
+        points, odds : float
+            A total of ``points`` means ``odds`` to 1 against the positive class.
+        doubling : float
+            This many more points double those odds.
+
+        Examples
+        --------
+        >>> table = PointsTable(blocks=(), intercept=(-math.log(100),), classes=("good", "bad"))
+        >>> table.scaled(600, 50, 20).base
+        620
+        """
+        if len(self.classes) != 2:
+            raise ModelError(f"A scale needs two classes, but there are {len(self.classes)}.")
+        if not (odds > 0 and doubling > 0):
+            raise ModelError(f"A scale needs odds and a doubling above 0, not {odds}, {doubling}.")
+        scale = Scale(points, odds, doubling)
+        slope, intercept = scale.slope, scale.intercept
+        base = (self.intercept[0] + self.slope * self.base - intercept) / slope
+        blocks = []
+        for block in self.blocks:
+            exact = block.points[:, 0] * self.slope / slope
+            whole = np.rint(exact - exact.min())
+            # The base takes up each block's shift and rounding, so the average row keeps its odds.
+            base += block.shares @ (exact - whole)
+            bins = (replace(b, points=(int(p),)) for b, p in zip(block.bins, whole, strict=True))
+            blocks.append(Block(block.column, tuple(bins)))
+        return replace(
+            self,
+            blocks=tuple(blocks),
+            base=round(base),
+            intercept=(intercept,),
+            slope=slope,
+            scale=scale,
+        )
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        return tuple(
+            Evidence(block.title, b.label, b.counts, b.rows)
+            for block in self.blocks
+            for b in block.bins
+        )
+
+    def _members(self, cells: Cells) -> Iterator[Mask]:
+        return (b.condition.holds(cells) for block in self.blocks for b in block.bins)
+
+    def _listed(self) -> Iterator[Categories]:
+        return (condition for condition in super()._listed() if not condition.negated)
+
+    @property
+    def formula(self) -> str:
+        if self.scale is None:
+            return super().formula
+        points, odds, doubling = map(spell, self.scale)
+        return (
+            f"More points are safer: {points} mean odds of {odds} to 1 against "
+            f"{printable(self.classes[1])}, and every {doubling} more double those odds."
+        )
+
+    @property
+    def blank_rule(self) -> str:
+        unsaid = [
+            f"{block.title} {'/'.join(map(str, block.blank_bin.points))}"
+            for block in self.blocks
+            if not block.column.blanks
+        ]
+        return f"Points for a blank where training saw none: {', '.join(unsaid)}." if unsaid else ""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self._blank_notes(), *super().notes)
+
+    def _blank_notes(self) -> Iterator[str]:
+        for block in self.blocks:
+            blank = block.blank_bin
+            others = np.where([b is blank for b in block.bins], 0, block.shares)
+            if not block.column.blanks or blank.condition.has_ordinary or not others.any():
+                continue
+            gap = np.array(blank.points) - others @ block.points / others.sum()
+            log_odds = abs(self.slope) * (np.ptp(gap) if len(gap) > 1 else abs(gap[0]))
+            if log_odds >= math.log(_NOTABLE_ODDS_RATIO):
+                yield (
+                    f"A blank in {block.title} carries many points, which is often an artefact of "
+                    "how the data were recorded. Check that it will mean the same in use, or give "
+                    f"{printable(block.column.name)} `blank: neutral` in the columns file."
+                )
+
+    def _lines(self) -> Iterator[str]:
+        labels = list(map(printable, self.classes))
+        shown = [1] if len(labels) == 2 else list(range(len(labels)))
+        weighted = any(is_weighted(part.counts, part.rows) for part in self.evidence)
+        heads = ["points"] if len(labels) == 2 else [f"points for {label}" for label in labels]
+        heads += ["rows", *(f"{'weighted ' if weighted else ''}rate of {labels[k]}" for k in shown)]
+        table = [["", *heads]]
+        if self.base:
+            table.append(["Start with", str(self.base), *[""] * (len(heads) - 1)])
+        for block in self.blocks:
+            table.append([block.title, *[""] * len(heads)])
+            for b in filter(lambda b: b.is_printed, block.bins):
+                total = sum(b.counts)
+                rates = [percent(b.counts[k] / total) if total else "" for k in shown]
+                rows = str(b.rows) if b.counts else ""
+                table.append([f"  {b.label}", *map(str, b.points), rows, *rates])
+        yield from aligned(table, left=[0])
+        yield ""
+        yield from self._risk_lines()
