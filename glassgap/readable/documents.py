@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 from .cells import Column
 from .model import Label
 from .points_table import Scale
+from .reference import Reference
 
 Counts = tuple[Annotated[float, Field(ge=0, le=1e300)], ...]
 Rows = Annotated[int, Field(ge=0)]
@@ -117,6 +118,7 @@ class ModelDocument(Document):
     target: str
     classes: Annotated[tuple[Label, ...], Field(min_length=2)]
     cutoff: Share
+    reference: Reference | None = None
 
 
 class TreeDocument(ModelDocument):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +16,8 @@ from .conditions import Categories, Condition
 from .decimals import spell
 from .evidence import Counter, Evidence
 from .notes import protected_notes
+from .parsing import as_pandas
+from .reference import Reference
 from .wording import abridged, level_items, printable, title, wrapped
 
 Label = str | bool | int | float
@@ -50,11 +52,14 @@ class Model(ABC):
         The name of the column that is predicted.
     cutoff : float
         With two classes, the positive one is predicted where its probability is above this.
+    reference : Reference or None
+        How the training rows were spread, to measure drift against.
     """
 
     classes: tuple[Label, ...]
     target: str = "target"
     cutoff: float = 0.5
+    reference: Reference | None = field(default=None, repr=False, compare=False)
 
     @property
     @abstractmethod
@@ -138,13 +143,13 @@ class Model(ABC):
         explanation = self.explain(cells)
         return np.array(explanation.texts, dtype=object)[explanation.reasons]
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, frame: Any) -> pd.DataFrame:
         """Score raw rows.
 
         Parameters
         ----------
         frame : DataFrame
-            The model's columns are found by name, and others are ignored.
+            Of pandas, polars or Arrow. The model's columns are found by name, and others are ignored.
 
         Returns
         -------
@@ -163,17 +168,26 @@ class Model(ABC):
         0        bad         0.75  age <= 30     NaN
         1       good         0.10   age > 30     NaN
         """
-        cells = Cells.from_frame(frame, self.columns)
+        frame = as_pandas(frame)
+        return self.answers(Cells.from_frame(frame, self.columns)).set_axis(frame.index)
+
+    def answers(self, cells: Cells, categorical: bool = False) -> pd.DataFrame:
+        """Score rows that are already read, as :meth:`predict` does.
+
+        With ``categorical``, each distinct reason is held once, which is faster to write.
+        """
         probabilities, reasons, texts, points = self.explain(cells)
         chosen = decide(probabilities, self.cutoff)
         two = len(self.classes) == 2
+        codes, distinct = pd.factorize(pd.array(texts, dtype="str"))
+        reason = pd.Categorical.from_codes(codes[reasons], pd.Index(distinct), validate=False)
         answers = {
             "prediction": pd.Series(self.classes).array.take(chosen),
             "probability": probabilities[:, 1] if two else probabilities.max(axis=1),
-            "reason": pd.array(texts, dtype="str").take(reasons),
+            "reason": reason if categorical else distinct.take(reason.codes),
             "points": points,
         }
-        return pd.DataFrame(answers, index=pd.Index(frame.index), copy=False)
+        return pd.DataFrame(answers, copy=False)
 
     @property
     def decision_rule(self) -> str:

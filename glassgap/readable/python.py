@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from .additive import TIE
-from .cells import NO_NUMBER, RESPELLINGS, Column
+from .cells import Column
 from .conditions import Categories, Condition, Interval
 from .decimals import spell
 from .logit import MOST_LOG_ODDS
 from .model import Model
 from .partition import Partition
+from .schema import NO_NUMBER, RESPELLINGS
 from .scorecard import LinearTerm, Scorecard
 
 _READERS = {

@@ -29,7 +29,7 @@ _SHAPES: dict[str, tuple[type[Model], type[d.ModelDocument]]] = {
     "points_table": (PointsTable, d.PointsTableDocument),
 }
 #: Fields that are written even at their defaults, as a reader of the JSON would miss them.
-_ALWAYS = frozenset({"target", "cutoff", "slope", "kind", "levels", "mean"})
+_ALWAYS = frozenset({"target", "cutoff", "slope", "mean"})
 
 
 def kind_of(model: Model) -> str:
@@ -57,7 +57,10 @@ def to_json(model: Model) -> str:
     """
     head = {"format_version": FORMAT_VERSION, "kind": kind_of(model)}
     columns = [_fields(column, always={"kind"}) for column in model.columns]
-    return json.dumps({**head, "columns": columns, **_fields(model)}, indent=1, allow_nan=False)
+    data = {**head, "columns": columns, **_fields(model)}
+    if "reference" in data:
+        data["reference"] = data.pop("reference")  # Last, since nobody edits it.
+    return json.dumps(data, indent=1, allow_nan=False)
 
 
 def from_json(text: str | bytes) -> Model:
@@ -118,6 +121,8 @@ def _plain(part: Any) -> Any:
             "column": part.column.name,
             "interval": bounds if part.has_ordinary else None,
         } | states
+    if isinstance(part, Categories):
+        return _fields(part, always={"levels"})
     if isinstance(part, np.generic):
         return part.item()
     return _fields(part) if is_dataclass(part) else part

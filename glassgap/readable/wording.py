@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
 
 from .cells import Column
 from .decimals import spell
+from .schema import CURRENCY, Schema
 
 #: A list of levels that is longer than this is abridged in a test, and given in full below it.
 MAX_LIST_WIDTH = 60
@@ -27,13 +30,23 @@ def title(column: Column) -> str:
 
 
 def amount(column: Column, value: float) -> str:
-    """Write one of a column's numbers."""
-    return spell(value)
+    """Write one of a column's numbers in its unit, with every digit that it has."""
+    schema = column.schema or Schema()
+    unit, text = printable(schema.duration or schema.unit), spell(value)
+    if unit == "%":
+        return f"{Decimal(text).scaleb(2):f}%" if schema.share_limit else f"{text}%"
+    if len(unit) == 1 and re.fullmatch(CURRENCY, unit):
+        return f"-{unit}{text[1:]}" if value < 0 else f"{unit}{text}"
+    return f"{text} {unit}" if unit else text
 
 
 def code_names(column: Column) -> dict[float, str]:
+    """Word each special code. One that stands for a word among the numbers is that word."""
+    words = {code: word for word, code in column.schema.words} if column.schema else {}
     return {
-        code: f"code {spell(code)} {quoted(name)}" if name else f"code {spell(code)}"
+        code: quoted(name or words[code])
+        if code in words
+        else f"code {spell(code)} {quoted(name) if name else ''}".rstrip()
         for code, name in column.special
     }
 
