@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         RuleLoEClassifier,
     )
     from glassgap.learners.lookahead_tree import LookaheadTreeClassifier
+    from glassgap.learners.points_table import PointsTableClassifier
     from glassgap.run.loading import load_model
 
 __version__ = "0.1.0"
@@ -30,6 +31,7 @@ __all__ = [
     "LeagueOfExpertsClassifier",
     "LeagueOfExpertsRegressor",
     "LookaheadTreeClassifier",
+    "PointsTableClassifier",
     "RuleLoEClassifier",
     "ScorecardClassifier",
     "compare",
@@ -44,6 +46,7 @@ _HOMES = {
     "LeagueOfExpertsClassifier": "learners.league",
     "LeagueOfExpertsRegressor": "learners.league",
     "LookaheadTreeClassifier": "learners.lookahead_tree",
+    "PointsTableClassifier": "learners.points_table",
     "RuleLoEClassifier": "learners.league",
     "ScorecardClassifier": "learners.additive.scorecard",
     "compare": "api",

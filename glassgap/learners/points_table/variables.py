@@ -1,0 +1,155 @@
+"""Prebinning: each column as a few dozen slots, from which its bins are later put together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glassgap.encoding.training_set import TrainingSet, totals
+from glassgap.learners.points_table.thresholds import locate, round_thresholds
+from glassgap.readable import Cells, Column
+from glassgap.readable.cells import Floats, Mask
+
+Slots = NDArray[np.uint8]
+
+#: Of a category without an order, only the commonest levels can be named.
+MAX_LEVELS = 60
+#: A bin needs this share of the rows, within these bounds; a tiny table asks for less.
+MIN_SHARE, MIN_ROWS, ENOUGH_ROWS = 0.01, 30, 500
+#: Quantiles come from at most this many rows.
+QUANTILE_ROWS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A prebinned column.
+
+    The first ``ordinary`` slots are intervals, or runs of levels. Each special code of a number
+    follows, or one slot for all other levels of a category. The last slot is the blank.
+
+    Attributes
+    ----------
+    slots : ndarray of shape (rows,)
+    rows : ndarray of shape (slots,)
+    counts : ndarray of shape (classes, slots)
+        The weight of each class, by the true labels.
+    """
+
+    column: Column
+    thresholds: Floats
+    levels: tuple[tuple[str, ...], ...]
+    slots: Slots
+    rows: Floats
+    counts: Floats
+    min_rows: float
+
+    @property
+    def is_nominal(self) -> bool:
+        return self.column.kind == "category" and not self.column.order
+
+    @property
+    def ordinary(self) -> int:
+        return len(self.thresholds) + 1 if self.column.kind == "number" else len(self.levels)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.counts.sum(axis=0)
+
+    @cached_property
+    def neutral(self) -> Mask:
+        """The blank, codes or other levels that get the average points, by request or as too few."""
+        neutral = self.rows < self.min_rows
+        neutral[: self.ordinary] = False
+        neutral[-1] |= self.column.neutral_blank
+        return neutral
+
+    @property
+    def can_split(self) -> bool:
+        """Whether the rows can fall into two bins of their own."""
+        rows = self.rows[~self.neutral]
+        return len(rows) > 1 and rows.sum() - rows.max() >= self.min_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Prebinned:
+    """The real rows of a training set, prebinned.
+
+    Attributes
+    ----------
+    weights : ndarray
+        Scaled so that their sum is the effective number of rows.
+    """
+
+    variables: tuple[Variable, ...]
+    weights: Floats
+
+    @classmethod
+    def of(cls, real: TrainingSet) -> Prebinned:
+        return real.shared(cls, lambda: cls._build(real))
+
+    @classmethod
+    def _build(cls, real: TrainingSet) -> Prebinned:
+        weights, copies = real.weights, None
+        if (weights != weights.round()).any():
+            weights = weights * (weights.sum() / (weights @ weights))
+            copies = None if weights.all() else np.sign(weights)
+        elif (weights != 1).any():
+            copies = weights
+        total = len(real) if copies is None else copies.sum()
+        min_rows = float(
+            max(5, min(total // 10, np.clip(MIN_SHARE * total, MIN_ROWS, ENOUGH_ROWS)))
+        )
+        variables = []
+        for column in real.encoder.columns:
+            thresholds, levels = np.empty(0), ()
+            if column.kind == "number":
+                thresholds, slots = _number_slots(real.cells, column, copies, min_rows)
+                size = len(thresholds) + len(column.codes) + 2
+            else:
+                levels, slots = _level_slots(real.cells, column)
+                size = len(levels) + 2
+            counts = totals(real.labels * size + slots, weights, size * len(real.classes))
+            rows = np.bincount(slots, copies, size).astype(float)
+            variable = Variable(
+                column, thresholds, levels, slots, rows, counts.reshape(-1, size), min_rows
+            )
+            if variable.can_split or column.required:
+                variables.append(variable)
+        return cls(tuple(variables), weights)
+
+
+def _number_slots(
+    cells: Cells, column: Column, copies: Floats | None, min_rows: float
+) -> tuple[Floats, Slots]:
+    values = np.ascontiguousarray(cells[column.name])
+    if column.bins:
+        thresholds = np.unique(np.array(column.bins, dtype=float))
+    else:
+        stride = -(-len(values) // QUANTILE_ROWS)
+        rows = np.flatnonzero(cells.ordinary(column))[::stride]
+        thresholds = round_thresholds(
+            values[rows], None if copies is None else copies[rows], min_rows / stride
+        )
+    if len(thresholds) + len(column.codes) > 250:
+        raise ValueError(f"Column {column.name!r} has over 250 thresholds and special codes.")
+    slots = np.empty(len(values), dtype=np.uint8)
+    locate(values, thresholds, np.array(column.codes, dtype=float), slots)
+    return thresholds, slots
+
+
+def _level_slots(cells: Cells, column: Column) -> tuple[tuple[tuple[str, ...], ...], Slots]:
+    names = cells.levels[column.name]
+    positions = cells.lookup(column.name, range(len(names)), len(names))
+    if column.order:
+        run = -(-len(column.order) // MAX_LEVELS)
+        levels = tuple(column.order[i : i + run] for i in range(0, len(column.order), run))
+    else:
+        rows = dict(zip(names, np.bincount(positions, minlength=len(names)).tolist(), strict=False))
+        commonest = sorted(column.levels, key=lambda level: -rows[level])[:MAX_LEVELS]
+        levels = tuple((level,) for level in commonest)
+    slot = {level: i for i, run_of_levels in enumerate(levels) for level in run_of_levels}
+    slots = [*(slot.get(name, len(levels)) for name in names), len(levels) + 1]
+    return levels, np.array(slots, dtype=np.uint8)[positions]
