@@ -36,7 +36,7 @@ class BoostingClassifier(MatrixClassifier):
     min_child_samples : int, default=10
     reg_lambda : float, default=1.0
         The L2 penalty on the values of leaves.
-    subsample, colsample : float, default=0.8, 0.7
+    subsample, colsample : float, default=1.0, 0.7
         The shares of the rows and of the columns that each tree sees.
     extra_trees : bool, default=False
         Try one random threshold for each column, which makes the fitted function smoother.
@@ -59,7 +59,7 @@ class BoostingClassifier(MatrixClassifier):
         num_leaves: int = 16,
         min_child_samples: int = 10,
         reg_lambda: float = 1.0,
-        subsample: float = 0.8,
+        subsample: float = 1.0,
         colsample: float = 0.7,
         extra_trees: bool = False,
         max_bin: int = 63,
@@ -97,7 +97,7 @@ class BoostingClassifier(MatrixClassifier):
             # A tiny table must still be split.
             "min_data_in_leaf": min(self.min_child_samples, max(len(labels) // 12, 1)),
             "lambda_l2": self.reg_lambda,
-            "bagging_fraction": self.subsample,
+            "bagging_fraction": self.subsample if len(labels) * self.subsample >= 10 else 1,
             "bagging_freq": 1,
             "feature_fraction": self.colsample,
             "extra_trees": self.extra_trees,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from glassgap.encoding.splines import Kind, Smooth
 from glassgap.learners.additive.newton import Fit, Likelihood
@@ -19,6 +19,8 @@ VARIANCES = np.array([0.1, 0.05, 0.01, 0.0025])
 #: The degrees of freedom that those count for, against the data.
 PRIOR_FREEDOM = 0.2
 UPDATES = 4
+#: By how much a group's Wald statistic must exceed its size for it to count as strong.
+EVIDENCE = 12.0
 
 
 class SplineClassifier(MatrixClassifier):
@@ -92,15 +94,16 @@ class SplineClassifier(MatrixClassifier):
         residuals = weights * (outcomes - np.average(outcomes, 1, weights, keepdims=True))
         residuals /= np.sqrt((residuals**2).sum(axis=1, keepdims=True)) + 1e-12
         scores = np.zeros(len(smooths))
+        clear = 2 * np.log(len(smooths) * len(outcomes)) + EVIDENCE / 2
         if len(smooths) > min(self.max_curved, self.max_columns):
             for j, smooth in enumerate(smooths):
                 terms = smooth.terms(matrix[:, j], 2)
-                scores[j] = ((residuals @ terms.T) ** 2 / (terms.var(axis=1) + 1e-12)).max()
+                each = ((residuals @ terms.T) ** 2 / (terms.var(axis=1) + 1e-12)).max(axis=0)
+                # The best of many terms of noise would pass for signal in the fit.
+                scores[j] = each.max() if each.max() > clear else each[0]
         order = np.argsort(-scores, kind="stable")[: self.max_columns]
         if len(smooths) > 2 * self.max_columns:
-            # The best of very many columns of noise would pass for signal in the fit.
-            clear = np.count_nonzero(scores > 2 * np.log(len(smooths)))
-            order = order[: max(clear, self.n_interacting, 1)]
+            order = order[: max(np.count_nonzero(scores > clear), 1)]
         curved = [j for j in order if len(smooths[j].values) > 2][: self.max_curved]
         return _Basis(tuple((j, smooths[j], self.n_curves * (j in curved)) for j in order))
 
@@ -161,13 +164,22 @@ class _Ridge:
         root = self.design * np.sqrt(curvatures[0])
         information = root @ root.T
         score = information @ coefficients + self.design @ residuals[0]
-        for _ in range(UPDATES):
+        for update in range(UPDATES):
             covariance = np.linalg.inv(information + np.diag(np.append(1e-6, 1 / variances)))
-            squares = (covariance @ score)[1:] ** 2
+            mean = (covariance @ score)[1:]
+            if not update:
+                # Strong groups are pooled apart, or they would loosen the penalty on the noise.
+                peers = 2 * self.kinds + self._strong(mean, covariance[1:, 1:])
+            squares = mean**2
             freedom = np.maximum(1 - np.diag(covariance)[1:] / variances, 0)
-            shared = _pooled(self.kinds, squares, freedom, VARIANCES[self.kinds], PRIOR_FREEDOM)
+            shared = _pooled(peers, squares, freedom, VARIANCES[self.kinds], PRIOR_FREEDOM)
             variances = _pooled(self.groups, squares, freedom, shared, self.pooling).clip(1e-6, 1e4)
         return self._fit(coefficients, variances)[1], variances
+
+    def _strong(self, mean: Floats, covariance: Floats) -> NDArray[np.bool_]:
+        within = covariance * (self.groups[:, None] == self.groups)
+        wald = np.bincount(self.groups, mean * np.linalg.solve(within, mean))
+        return (wald > np.bincount(self.groups) + EVIDENCE)[self.groups]
 
     def _fit(self, start: Floats, variances: Floats) -> tuple[Fit, Floats]:
         # Scaling a term by its prior's deviation turns the solver's unit ridge into that prior.

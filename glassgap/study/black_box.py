@@ -153,7 +153,7 @@ def _screened(train: TrainingSet, design: DesignMatrix) -> Integers | slice:
 
 def _resample(labels: Integers, weights: Floats) -> Integers:
     """Draw rows in proportion to their weights, systematically, and keep every class."""
-    points = np.arange(len(weights)) + np.random.default_rng(0).random()
-    rows = np.searchsorted(weights.cumsum()[:-1], points)
+    order = np.random.default_rng(0).permutation(len(weights))
+    rows = order[np.searchsorted(weights[order].cumsum()[:-1], np.arange(len(weights)) + 0.5)]
     classes, first = np.unique(labels, return_index=True)
     return np.append(rows, first[~np.isin(classes, labels[rows])])

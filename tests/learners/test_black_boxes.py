@@ -1,16 +1,34 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import log_loss
 from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import check_estimator
 
 from glassgap.encoding.scaling import INPUTS, Scaler
 from glassgap.encoding.training_set import TrainingSet
+from glassgap.learners.boosting import BoostingClassifier
 from glassgap.learners.forest import ForestClassifier
+from glassgap.learners.network import NetworkClassifier
+from glassgap.learners.spline import SplineClassifier
 from glassgap.learners.svm import KernelSVC
 from glassgap.learners.trepan import TrepanClassifier
 from glassgap.readable import Cells
+
+BLACK_BOXES = [
+    BoostingClassifier(n_rounds=30),
+    ForestClassifier(max_trees=8),
+    KernelSVC(),
+    NetworkClassifier(hidden=16, max_steps=60),
+    SplineClassifier(),
+]
+each = pytest.mark.parametrize("estimator", BLACK_BOXES, ids=lambda e: type(e).__name__)
 
 
 def data(classes=2, noise=0.1):
@@ -18,6 +36,58 @@ def data(classes=2, noise=0.1):
         900, 8, n_informative=5, n_classes=classes, flip_y=noise, random_state=0
     )
     return X[:400], y[:400], X[400:]
+
+
+@each
+def test_follows_scikit_learn_conventions(estimator):
+    differs = {"check_sample_weight_equivalence_on_dense_data": "weights are scaled to mean 1"}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        results = check_estimator(estimator, on_fail=None, expected_failed_checks=differs)
+    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+
+
+@each
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_weights_count_whatever_their_scale(estimator):
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    heavy = np.arange(400) < 160
+    y = (X[:, 0] > 0) == heavy
+    weights = np.where(heavy, 32.0, 1.0)
+    small, large = (clone(estimator).fit(X, y, weights * scale) for scale in (2**-20, 2**20))
+    assert small.score(X, X[:, 0] > 0) > 0.85
+    np.testing.assert_array_equal(small.predict_proba(X), large.predict_proba(X))
+
+
+def test_the_booster_is_lightgbm_stopped_where_its_loss_is_least():
+    X, y = make_classification(900, 8, n_informative=5, flip_y=0.2, random_state=0)
+    path = BoostingClassifier().start(X[:400], y[:400])
+    chosen = path.best_rounds(X[400:], y[400:], np.ones(500))
+    losses = {
+        rounds: log_loss(
+            y[400:],
+            BoostingClassifier(n_rounds=rounds).fit(X[:400], y[:400]).predict_proba(X[400:]),
+        )
+        for rounds in range(10, 120, 10)
+    }
+    assert 10 < chosen == min(losses, key=losses.get)
+
+
+def test_the_spline_model_recovers_curves_and_a_product_among_columns_of_noise():
+    random = np.random.default_rng(0)
+    X = random.uniform(-1, 1, size=(6000, 30))
+    truth = expit(2 * np.cos(3 * X[:, 27]) + X[:, 28] + X[:, 29] + 2 * X[:, 28] * X[:, 29])
+    y = random.random(6000) < truth
+    fitted = SplineClassifier().fit(X[:3000], y[:3000])
+    assert np.abs(fitted.predict_proba(X[3000:])[:, 1] - truth[3000:]).mean() < 0.04
+
+
+@pytest.mark.parametrize("columns", [40, 600])
+def test_the_spline_model_finds_nothing_in_noise(columns):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(2400, columns)), random.random(2400) < 0.5
+    fitted = SplineClassifier().fit(X[:400], y[:400])
+    assert log_loss(y[400:], fitted.predict_proba(X[400:])) < np.log(2) + 0.03
 
 
 @pytest.mark.parametrize("classes", [2, 3])
