@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glassgap.encoding.training_set import TrainingSet, midpoint, totals
-from glassgap.readable.cells import Floats, Integers
+from glassgap.encoding.encoder import midpoint
+from glassgap.encoding.training_set import TrainingSet, totals
+from glassgap.readable import Condition
+from glassgap.readable.cells import Floats, Integers, Mask
+from glassgap.readable.conditions import merge
 
 MAX_BINS = 25
+
+
+class Side(NamedTuple):
+    """The test ``low < feature <= high``, where the two are among the ``edges`` of its bins."""
+
+    feature: int
+    low: float
+    high: float
+    edges: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +53,13 @@ class Bins:
 
     @classmethod
     def _build(cls, train: TrainingSet, max_bins: int) -> Bins:
-        codes = np.empty(train.ordered.shape, dtype=np.uint8)
+        codes = np.empty(train.ranks.matrix.shape, dtype=np.uint8, order="F")
         edges = []
-        for j, values in enumerate(train.ranks.values):
-            ranks = train.ranks.matrix[:, j].astype(np.intp)
+        for j in range(codes.shape[1]):
+            ranks, values = train.ranks.matrix[:, j].astype(np.intp), train.ranks.values(j)
             last = _last_ranks(totals(ranks, train.weights), max_bins)
-            codes[:, j] = np.searchsorted(last, np.arange(len(values)))[ranks]
-            edges.append(np.array([-inf, *midpoint(values[last], values[last + 1]), inf]))
+            codes[:, j] = np.bincount(last + 1, minlength=len(values)).cumsum()[ranks]
+            edges.append(np.concatenate([[-inf], midpoint(values[last], values[last + 1]), [inf]]))
         return cls(np.arange(len(edges)), codes, edges, np.array([len(e) - 1 for e in edges]))
 
     def only(self, keep: Integers) -> Bins:
@@ -64,6 +78,35 @@ def _last_ranks(mass: Floats, max_bins: int) -> Integers:
     return np.unique(np.minimum(ranks, len(mass) - 2))
 
 
+def refined_rule(
+    train: TrainingSet, sides: Sequence[Side], saving: Floats
+) -> tuple[Condition, ...]:
+    """Restate a rule on the raw columns, with each threshold moved to where it saves most.
+
+    ``saving`` is what each row gains by meeting the rule. A test that then changes no row's
+    answer is left out.
+    """
+    values = np.array([train.feature(side.feature) for side in sides])
+    bounds = np.array([(side.low, side.high) for side in sides])
+
+    def inside(limits: Floats) -> Mask:
+        return np.logical_and.reduce((values > limits[:, :1]) & (values <= limits[:, 1:]))
+
+    for i, end in np.argwhere(np.isfinite(bounds)):
+        opened = bounds.copy()
+        opened[i, end] = inf if end else -inf
+        rows = inside(opened)
+        gain = saving[rows] if end else -saving[rows]
+        bounds[i, end] = refine_threshold(values[i, rows], gain, sides[i].edges, bounds[i, end])
+        if np.isfinite(opened).any() and rows.sum() == inside(bounds).sum():
+            bounds = opened
+    return merge(
+        train.encoder.ordered[side.feature].condition(*ends)
+        for side, ends in zip(sides, bounds, strict=True)
+        if np.isfinite(ends).any()
+    )
+
+
 def refine_threshold(values: Floats, saving: Floats, edges: Floats, threshold: float) -> float:
     """Move a threshold, within the bins on its two sides, to where it saves the most loss.
 
@@ -72,8 +115,12 @@ def refine_threshold(values: Floats, saving: Floats, edges: Floats, threshold: f
     """
     position = int(np.searchsorted(edges, threshold))
     low, high = edges[position - 1], edges[position + 1]
-    distinct, group = np.unique(values, return_inverse=True)
-    saved = np.bincount(group, saving).cumsum()[:-1]
+    # Beyond the two bins, only the nearest value on each side matters.
+    floor = values[values <= low].max(initial=-inf)
+    ceiling = values[values > high].min(initial=inf)
+    near = (values >= floor) & (values <= ceiling)
+    distinct, group = np.unique(values[near], return_inverse=True)
+    saved = np.bincount(group, saving[near]).cumsum()[:-1]
     allowed = np.flatnonzero((distinct[1:] > low) & (distinct[:-1] <= high))
     if not len(allowed):
         return threshold

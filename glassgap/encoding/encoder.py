@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,8 @@ from glassgap.readable.decimals import shortest_between
 MIN_LEVEL_ROWS = 10
 #: Only a column's commonest levels get features; the others count as unseen ones.
 MAX_LEVELS = 40
+#: The most levels that a threshold on the ranked levels names. Others lie at the overall rate.
+MAX_NAMED_LEVELS = 6
 #: Rows of the overall rate that each level's rate is shrunk with before the levels are ordered.
 PRIOR_ROWS = 5.0
 
@@ -64,6 +67,11 @@ class Feature:
     def is_linear(self) -> bool:
         """Whether a weight on this feature is a linear term; with two values it is a rule."""
         return len(self.seen) > 2
+
+    @property
+    def step(self) -> float:
+        """How far a feature of the dense view rises when its :meth:`term` rises by one."""
+        return float(self.seen[1] - self.seen[0]) if len(self.seen) == 2 else 1.0
 
     @property
     def direction(self) -> int:
@@ -108,15 +116,23 @@ class Feature:
 
     def term(self) -> Term:
         """Restate a feature of the dense view as a scorecard term, as yet without points."""
-        if self.rest is None:
+        if self.is_linear:
             return LinearTerm(self.column, self.blank)
-        return RuleTerm((self.condition(low=0.5),))
+        return RuleTerm(
+            (self.condition(low=float(midpoint(*self.seen)) if len(self.seen) else 0.5),)
+        )
 
     def _short(self, threshold: float) -> float:
         above = int(np.searchsorted(self.seen, threshold, side="right"))
         if above in (0, len(self.seen)):
             return inf if above else -inf
         return shortest_between(self.seen[above - 1], self.seen[above], near=float(threshold))
+
+
+def midpoint(below: Any, above: Any) -> Floats:
+    """Return a threshold between two numbers, even when they are neighbouring floats."""
+    middle = below / 2 + above / 2
+    return np.where(middle < above, middle, below)
 
 
 def encode(features: Sequence[Feature], cells: Cells) -> Floats:
@@ -259,17 +275,28 @@ class Encoder:
         flags += [Feature(column, 0.0, none | {names[i]: 1.0}, 0.0, pooled=pooled) for i in flagged]
         if len(kept) + column.blanks < 4:
             return flags, flags
-        ranked = [
-            Feature(column, rates[-1], {names[i]: rates[i] for i in kept}, prior, pooled=pooled)
-            for rates, prior in _class_rates(counts)
-        ]
+        ranked = []
+        for rates, prior in _class_rates(counts):
+            shown = _telling(kept, rates - prior, rows, pooled)
+            lookup = {names[i]: float(rates[i]) for i in shown}
+            in_rest = pooled or len(shown) < len(kept)
+            ranked.append(Feature(column, float(rates[-1]), lookup, prior, pooled=in_rest))
         # The ranked feature sets apart the two ends by itself, so only common levels need a flag.
         return flags, [*flags[:8], *ranked]
 
 
-def _class_rates(counts: Floats) -> Iterator[tuple[list[float], float]]:
+def _telling(levels: list[int], excess: Floats, rows: Floats, pooled: bool) -> list[int]:
+    """Keep the levels that are most clearly above the overall rate, and most clearly below it."""
+    if not pooled and len(levels) <= 2 * MAX_NAMED_LEVELS + 1:
+        return levels  # One side of any threshold is short enough to name.
+    clearest = sorted(levels, key=lambda i: -rows[i] * excess[i] ** 2)
+    above = [i for i in clearest if excess[i] > 0][:MAX_NAMED_LEVELS]
+    return above + [i for i in clearest if excess[i] < 0][:MAX_NAMED_LEVELS]
+
+
+def _class_rates(counts: Floats) -> Iterator[tuple[Floats, float]]:
     """Yield each level's shrunken rate of a class, and the overall rate, for the main classes."""
     prior = counts.sum(axis=0) / counts.sum()
     rates = (counts + PRIOR_ROWS * prior) / (counts.sum(axis=1, keepdims=True) + PRIOR_ROWS)
     for k in [1] if len(prior) == 2 else np.argsort(-prior, kind="stable")[:4]:
-        yield rates[:, k].tolist(), float(prior[k])
+        yield rates[:, k], float(prior[k])

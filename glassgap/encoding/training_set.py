@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from glassgap.encoding.encoder import Encoder, encode
+from glassgap.encoding.encoder import Encoder, Feature, encode, midpoint
 from glassgap.readable import Cells, Label
 from glassgap.readable.cells import Floats, Integers
 
 T = TypeVar("T")
+BLOCK_ROWS = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,8 @@ class TrainingSet:
     oracle: Callable[[Cells], Integers] | None = None
     targets: Floats | None = None
     real: TrainingSet | None = None
+    #: For a ``distinct`` set, the cells, labels and weights of the rows before they were merged.
+    _unmerged: tuple[Cells, Integers, Floats] | None = field(default=None, init=False, repr=False)
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -75,6 +78,23 @@ class TrainingSet:
             self._shared[key] = compute()
         return self._shared[key]
 
+    @property
+    def nbytes(self) -> int:
+        """The bytes of every array that this set holds, whatever has been computed from it too."""
+        return sum(array.nbytes for array in _arrays(self))
+
+    @property
+    def unmerged(self) -> tuple[Cells, Integers, Floats]:
+        """The cells, labels and weights to count a model on, with every row by itself."""
+        return self._unmerged or (self.cells, self.labels, self.weights)
+
+    @property
+    def hard(self) -> TrainingSet:
+        """The same set without its soft labels."""
+        if self.targets is None:
+            return self
+        return self.shared("hard", lambda: replace(self, targets=None))
+
     @cached_property
     def distinct(self) -> TrainingSet:
         """The same set with equal rows merged by weight, in a canonical order.
@@ -82,15 +102,43 @@ class TrainingSet:
         A row with soft labels becomes one weighted row for each class, so a learner that takes
         weights minimises its expected loss under them.
         """
-        if self.targets is not None:
-            rows, labels = np.nonzero(self.targets)
-            weights = self.weights[rows] * self.targets[rows, labels]
-            return replace(self.take(rows), labels=labels, weights=weights, targets=None).distinct
-        rows = np.flatnonzero(self.weights > 0)
-        table = np.ascontiguousarray(np.column_stack([self.cells.values[rows], self.labels[rows]]))
-        keys = table.view(np.dtype((np.void, table.shape[1] * table.itemsize))).ravel()
-        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-        return replace(self.take(rows[first]), weights=totals(group, self.weights[rows]))
+        values = np.ascontiguousarray(self.cells.values)
+        pattern = np.zeros(len(self), dtype=np.intp)
+        if values.size:
+            keys = values.view(np.dtype((np.void, values[0].nbytes))).ravel()
+            order = np.argsort(keys)
+            # Neighbours are compared in blocks, since a sorted copy of a wide table is large.
+            for start in range(1, len(order), BLOCK_ROWS):
+                block = keys[order[start - 1 : start + BLOCK_ROWS]]
+                pattern[order[start : start + BLOCK_ROWS]] = block[1:] != block[:-1]
+            pattern[order] = pattern[order].cumsum()
+        mass = self.weights[:, None] * (1 if self.targets is None else self.targets)
+        rows, labels = np.nonzero(mass)
+        weights, labels = mass[rows, labels], self.labels[rows] if self.targets is None else labels
+        cases = pattern[rows] * len(self.classes) + labels
+        _, first, group = np.unique(cases, return_index=True, return_inverse=True)
+        merged = replace(
+            self,
+            cells=replace(self.cells, values=self.cells.values.T.take(rows[first], axis=1).T),
+            labels=labels[first],
+            weights=totals(group, weights),
+            targets=None,
+        )
+        if self.targets is None:
+            object.__setattr__(merged, "_unmerged", self.unmerged)
+        return merged
+
+    @cached_property
+    def balanced_weights(self) -> Floats:
+        """The weights, scaled within each class so that the classes weigh the same."""
+        sizes = totals(self.labels, self.weights)
+        return self.weights / sizes[self.labels] * sizes.sum() / np.count_nonzero(sizes)
+
+    @cached_property
+    def directions(self) -> Integers:
+        """For each feature of ``ordered``: 1 if risk must not fall with it, -1 not rise, or 0."""
+        two_classes = len(self.classes) == 2
+        return np.array([f.direction * two_classes for f in self.encoder.ordered], dtype=np.intp)
 
     @cached_property
     def dense(self) -> Floats:
@@ -99,37 +147,66 @@ class TrainingSet:
 
     @cached_property
     def ordered(self) -> Floats:
-        """The matrix of ``encoder.ordered``."""
+        """The matrix of ``encoder.ordered``. To test a few features, :meth:`feature` holds less."""
         return encode(self.encoder.ordered, self.cells)
+
+    def feature(self, j: int) -> Floats:
+        """Return one column of ``ordered``."""
+        return self.shared(("feature", j), lambda: self.encoder.ordered[j].values(self.cells))
 
     @cached_property
     def ranks(self) -> Ranks:
         """``ordered`` as ranks, for scikit-learn's trees."""
-        return Ranks(self.ordered)
+        return Ranks(self.encoder.ordered, self.cells)
 
 
 class Ranks:
-    """A matrix as dense ranks. scikit-learn's trees work in float32, which blurs close numbers."""
+    """Features as dense ranks. scikit-learn's trees work in float32, which blurs close numbers."""
 
-    def __init__(self, matrix: Floats) -> None:
-        self.matrix: NDArray[np.float32] = np.empty(matrix.shape, dtype=np.float32, order="F")
-        self.values: list[Floats] = []
-        for j in range(matrix.shape[1]):
-            values, self.matrix[:, j] = np.unique(matrix[:, j], return_inverse=True)
-            self.values.append(values)
+    def __init__(self, features: Sequence[Feature], cells: Cells) -> None:
+        self._features, self._cells = features, cells
+        self.matrix: NDArray[np.float32] = np.empty((len(cells), len(features)), np.float32, "F")
+        for j, feature in enumerate(features):
+            self.matrix[:, j] = np.unique(feature.values(cells), return_inverse=True)[1]
+
+    def values(self, feature: int) -> Floats:
+        """Return the value that has each rank."""
+        ranks = self.matrix[:, feature].astype(np.intp)
+        values = np.empty(ranks.max() + 1)
+        values[ranks] = self._features[feature].values(self._cells)
+        return values
 
     def threshold(self, feature: int, rank: float) -> float:
         """Return the threshold on the values that splits them as ``ranks <= rank`` does."""
-        below, above = self.values[feature][int(rank) : int(rank) + 2]
+        below, above = self.values(feature)[int(rank) : int(rank) + 2]
         return float(midpoint(below, above))
+
+
+def _arrays(root: object) -> Iterator[NDArray[Any]]:
+    """Yield each array that can be reached through containers and our own objects, once."""
+    seen: set[int] = set()
+    waiting = [root]
+    while waiting:
+        if id(item := waiting.pop()) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, np.ndarray):
+            if isinstance(item.base, np.ndarray):
+                waiting.append(item.base)
+            else:
+                yield item
+        elif isinstance(item, dict):
+            waiting += item.values()
+        elif isinstance(item, list | tuple):
+            waiting += item
+        elif isinstance(item, Feature):
+            waiting.append(item.seen)
+        elif isinstance(item, Cells):
+            waiting.append(item.values)
+        elif type(item).__module__.startswith(("glassgap.encoding", "glassgap.learners")):
+            waiting += getattr(item, "__dict__", {}).values()
 
 
 def totals(groups: NDArray[np.integer], weights: Floats, length: int = 0) -> Floats:
     """Sum the weights within each group."""
     return np.asarray(np.bincount(groups, weights, length), dtype=float)
-
-
-def midpoint(below: Any, above: Any) -> Floats:
-    """Return a threshold between two numbers, even when they are neighbouring floats."""
-    middle = below / 2 + above / 2
-    return np.where(middle < above, middle, below)

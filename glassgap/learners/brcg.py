@@ -10,13 +10,13 @@ from scipy import sparse
 from scipy.optimize import LinearConstraint, linprog, milp
 from sklearn.utils import Tags
 
-from glassgap.encoding.bins import Bins
+from glassgap.encoding.bins import Bins, Side, refined_rule
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.errors import InputError
 from glassgap.learners.base import ReadableClassifier, counted
 from glassgap.readable import Model, Rule, RuleList
 from glassgap.readable.cells import Floats, Integers, Mask
-from glassgap.readable.conditions import merge
+from glassgap.readable.conditions import all_hold
 
 #: A conjunction, as sorted positions among the candidate tests.
 Clause = tuple[int, ...]
@@ -35,6 +35,7 @@ class BRCGClassifier(ReadableClassifier):
     Parameters
     ----------
     max_size : int or None, default=7
+        The most rules, the default one apart.
     rules_for : {"rarer", "commoner"}, default="rarer"
         The class that gets the rules; the other is the default.
     penalty : float, default=0.001
@@ -42,8 +43,10 @@ class BRCGClassifier(ReadableClassifier):
     max_tests : int, default=4
         In one rule.
     n_bins : int, default=10
-        Tests lie at the edges of this many quantile bins.
+        Rules are searched for on this many quantile bins. Their thresholds are then refined on the
+        raw values.
     beam_width : int, default=8
+        Rules kept at each step of the search for new ones.
     max_rounds : int, default=15
         Of column generation.
 
@@ -74,23 +77,20 @@ class BRCGClassifier(ReadableClassifier):
 
     def _learn(self, train: TrainingSet) -> Model:
         if len(train.classes) > 2:
-            raise InputError(
-                f"Only binary classification is supported. The target has {len(train.classes)} "
-                "classes; use RipperClassifier or RuleLoEClassifier."
-            )
+            raise InputError(f"BRCG learns two classes only, not {len(train.classes)}.")
         if self.rules_for not in ("rarer", "commoner"):
             raise InputError(f'rules_for is "rarer" or "commoner", not {self.rules_for!r}.')
         by_size = np.argsort(np.bincount(train.labels, train.weights), kind="stable")
         wanted = train.labels == by_size[int(self.rules_for == "commoner")]
         tests = [
-            (j, *bounds)
+            Side(j, *bounds, edges)
             for j, edges in enumerate(Bins.of(train, self.n_bins).edges)
             for edge in edges[1:-1]
             for bounds in ((-np.inf, edge), (edge, np.inf))
         ]
         holds = np.empty((len(tests), len(train)), dtype=np.float32)
-        for row, (j, low, high) in zip(holds, tests, strict=True):
-            row[:] = (train.ordered[:, j] > low) & (train.ordered[:, j] <= high)
+        for row, (j, low, high, _) in zip(holds, tests, strict=True):
+            row[:] = (train.feature(j) > low) & (train.feature(j) <= high)
         price = self.penalty * train.weights.sum()
         program = _Program(holds, wanted, train.weights, price, self.max_size or len(train))
         clauses: list[Clause] = []
@@ -99,11 +99,14 @@ class BRCGClassifier(ReadableClassifier):
             if not found:
                 break
             clauses += found
-        features = train.encoder.ordered
-        rules = [
-            Rule(merge(features[tests[t][0]].condition(*tests[t][1:]) for t in clause))
-            for clause in program.best(clauses)
-        ]
+        chosen = program.best(clauses)
+        covers, rules = program.covers(chosen), []
+        for i, clause in enumerate(chosen):
+            # A wanted row gains from this rule only if no other covers it.
+            alone = covers.sum(axis=0) == covers[i]
+            saving = train.weights * np.where(wanted, alone, -1)
+            rules.append(Rule(refined_rule(train, [tests[t] for t in clause], saving)))
+            covers[i] = all_hold(rules[-1].conditions, train.cells)
         return counted(RuleList(rules=tuple(rules), classes=train.classes), train)
 
     def __sklearn_tags__(self) -> Tags:
@@ -128,7 +131,7 @@ class _Program:
         beam: list[Clause] = [()]
         found: dict[Clause, float] = {}
         for length in range(1, max_tests + 1):
-            covered = (self._covers(beam) * row_costs).astype(np.float32)
+            covered = (self.covers(beam) * row_costs).astype(np.float32)
             costs = covered @ self.holds.T + fixed + self.price * (1 + length)
             # Equal costs nearly always mean equal rows, which would fill the beam with copies.
             values, first = np.unique(costs, return_index=True)
@@ -163,7 +166,7 @@ class _Program:
             options={"node_limit": MAX_NODES, "mip_rel_gap": 0.01},
         )
         chosen = [clause for clause, x in zip(clauses, solution.x, strict=False) if x > 0.5]
-        covers = self._covers(chosen) * self.weights
+        covers = self.covers(chosen) * self.weights
         precision = covers[:, self.wanted].sum(axis=1) / covers.sum(axis=1)
         return [chosen[i] for i in np.argsort(-precision, kind="stable")]
 
@@ -181,7 +184,7 @@ class _Program:
 
         Wanted rows that the same clauses cover share one constraint; each row's is returned last.
         """
-        covers = self._covers(clauses)
+        covers = self.covers(clauses)
         patterns = np.packbits(covers[:, self.wanted], axis=0).T
         _, first, group = np.unique(patterns, axis=0, return_index=True, return_inverse=True)
         sizes = np.array([1 + len(clause) for clause in clauses])
@@ -193,6 +196,6 @@ class _Program:
         )
         return costs, matrix, np.r_[-np.ones(len(first)), self.max_size], group
 
-    def _covers(self, clauses: list[Clause]) -> Mask:
+    def covers(self, clauses: list[Clause]) -> Mask:
         covers = [self.holds[list(clause)].all(axis=0) for clause in clauses]
         return np.array(covers, dtype=bool).reshape(len(clauses), len(self.wanted))

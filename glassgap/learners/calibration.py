@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
-from glassgap.readable import Cells, Model, Partition
+from glassgap.learners.monotone import monotone_tree
+from glassgap.readable import Cells, Model, PointsTable, Scorecard, Tree
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.decimals import significant
 from glassgap.readable.logit import softmax
@@ -22,7 +22,8 @@ def calibrate(model: Model, cells: Cells, labels: Integers, weights: Floats) -> 
     """Return the model with its probabilities estimated on these rows.
 
     Trees and rule lists are recounted. A scorecard or a points table keeps its points and gets a
-    new intercept and a new slope, of the same sign.
+    new intercept and a new slope, of the same sign. A tree loses the leaves that would break a
+    stated direction on these labels.
 
     Parameters
     ----------
@@ -33,20 +34,18 @@ def calibrate(model: Model, cells: Cells, labels: Integers, weights: Floats) -> 
     weights : ndarray of shape (rows,)
         With a mean of about one.
     """
-    if not isinstance(model, Partition):
+    if isinstance(model, Tree):
+        return monotone_tree(
+            model.counted(cells, labels, weights), lambda tree: tree.counted(cells, labels, weights)
+        )
+    if isinstance(model, Scorecard | PointsTable):
         model = _rescaled(model, cells, labels, weights)
-    return counted(model, cells, labels, weights)
+    return model.counted(cells, labels, weights)
 
 
-def counted(model: Any, cells: Cells, labels: Integers, weights: Floats) -> Model:
-    return (
-        getattr(model, "counted", None)(cells, labels, weights)
-        if hasattr(model, "counted")
-        else model.calibrated(cells, labels, weights)
-    )
-
-
-def _rescaled(model: Any, cells: Cells, labels: Integers, weights: Floats) -> Model:
+def _rescaled(
+    model: Scorecard | PointsTable, cells: Cells, labels: Integers, weights: Floats
+) -> Model:
     sign = -1 if model.slope < 0 else 1
     totals = sign * model.totals(cells)
     slope, intercept = fit_slope(totals, labels, weights)

@@ -20,7 +20,7 @@ def grove(
         draws = min(MAX_DRAWS, max(len(train), round(train.weights.sum())))
         settings = {
             "max_leaf_nodes": leaves,
-            "max_features": min(0.5, 16 / len(train.ranks.values)),
+            "max_features": min(0.5, 16 / len(train.encoder.ordered)),
         }
         random = np.random.RandomState(seed)
         bag = bagged_trees(train.ranks.matrix, train.labels, draws, random, settings, train.weights)

@@ -8,9 +8,9 @@ import numpy as np
 
 from glassgap.encoding.bins import Bins, refine_threshold
 from glassgap.encoding.training_set import TrainingSet, totals
-from glassgap.learners.base import Goal, ReadableClassifier, has_signal
+from glassgap.learners.base import Goal, ReadableClassifier, weights_for
 from glassgap.learners.cart import CartClassifier, Cut, as_tree
-from glassgap.learners.tree_search import Frontier, TreeSearch, leaf_loss
+from glassgap.learners.tree_search import ERROR_COSTS, Frontier, TreeSearch, leaf_loss
 from glassgap.readable import Model
 from glassgap.readable.cells import Floats, Integers
 
@@ -18,17 +18,21 @@ from glassgap.readable.cells import Floats, Integers
 class LookaheadTreeClassifier(ReadableClassifier):
     """A tree of at most ``max_size`` leaves, found by dynamic programming with lookahead.
 
-    It minimises errors plus Gini impurity. CART's tree is the one to beat, so without a penalty
-    the result never misclassifies more training rows than CART does.
+    CART's tree is the one to beat. So for decisions, and without a penalty, the result never
+    misclassifies more training rows than CART does.
 
     Parameters
     ----------
     max_size : int, default=7
+        The most leaves.
     penalty : float, default=0.0
         The share of the one-leaf loss that each further leaf has to remove.
     width : int or None, default=4
         Splits followed at the root. None follows every split at every node, which is exact on the
         binned columns and feasible only on tiny tables.
+    goal : {"decisions", "ranking"}, default="decisions"
+        For decisions it minimises errors plus Gini impurity. For ranking it minimises the impurity
+        alone, with the classes weighing the same, which follows ROC AUC closely.
 
     Attributes
     ----------
@@ -42,6 +46,8 @@ class LookaheadTreeClassifier(ReadableClassifier):
     """
 
     max_size: int
+    honours = frozenset({"direction"})
+    takes_soft_labels = True
 
     def __init__(
         self,
@@ -51,22 +57,19 @@ class LookaheadTreeClassifier(ReadableClassifier):
         width: int | None = 4,
         goal: Goal = "decisions",
     ) -> None:
-        self.goal = goal
         self.max_size = max_size
         self.penalty = penalty
         self.width = width
+        self.goal = goal
 
     def _learn(self, train: TrainingSet) -> Model:
         return self._best(train, self._search(train, self.max_size))
 
-    def learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
+    def _learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
         """Search once up to ``max_size`` and once beyond it; a search solves every smaller size."""
-        if not has_signal(train):
-            return super().learn_sizes(train, sizes)
-        rows = train.distinct
         limits = [self.max_size if size <= self.max_size else max(sizes) for size in sizes]
         return [
-            self._best(rows, self._search(rows, limit)[:size])
+            self._best(train, self._search(train, limit)[:size])
             for size, limit in zip(sizes, limits, strict=True)
         ]
 
@@ -75,67 +78,73 @@ class LookaheadTreeClassifier(ReadableClassifier):
             raise ValueError(
                 f"Expected penalty >= 0 and width >= 1; got {self.penalty}, {self.width}."
             )
-        key = (TreeSearch, self.width, leaves)
-        return train.shared(key, lambda: TreeSearch(train, self.width).run(leaves))
+        key = (TreeSearch, self.width, self.goal, leaves)
+        return train.shared(key, lambda: TreeSearch(train, self.width, self.goal).run(leaves))
 
     def _best(self, train: TrainingSet, frontier: Frontier) -> Model:
+        """Choose among the tree found, the same with exact thresholds, and CART's."""
         price = self.penalty * frontier[0][0] + 1e-9
-        everything = np.arange(len(train))
-
-        def costs(root: Cut | None) -> tuple[float, float]:
-            leaves = [
-                _counts(train, rows) for rows in _leaves(train, root, everything) if len(rows)
-            ]
-            errors = sum(counts.sum() - counts.max() for counts in leaves)
-            return sum(map(leaf_loss, leaves)) + price * len(leaves), errors + price * len(leaves)
-
-        size = len(frontier)
-        cart = train.shared(
-            (CartClassifier, size), lambda: CartClassifier(max_size=size).grow(train)
-        )
+        loss, size = _Loss(train, self.goal), len(frontier)
         found = min(enumerate(frontier), key=lambda item: item[1][0] + price * item[0])[1][1]
-        options = [
-            (costs(root), root) for root in (_refined(train, found, everything), found, cart)
-        ]
-        bar = options[-1][0][1] + 1e-9 * size
-        _, best = min((option for option in options if option[0][1] <= bar), key=lambda o: o[0][0])
-        return as_tree(best, train)
+        everything = np.arange(len(train))
+        refined = train.shared((_Loss, self.goal, found), lambda: loss.refined(found, everything))
+        cart = CartClassifier(max_size=size, goal=self.goal)
+        roots = [refined, found, train.shared((_Loss, self.goal, size), lambda: cart.grow(train))]
+        costs = np.array([loss.costs(root, price) for root in roots])
+        allowed = costs[:, 1] <= costs[-1, 1] + 1e-9 * size
+        return as_tree(roots[np.argmin(np.where(allowed, costs[:, 0], np.inf))], train)
 
 
-def _leaves(train: TrainingSet, cut: Cut | None, rows: Integers) -> Iterator[Integers]:
-    """Yield the given rows leaf by leaf."""
-    if cut is None:
-        yield rows
-    else:
-        above = train.ordered[rows, cut.feature] > cut.threshold
-        yield from _leaves(train, cut.below, rows[~above])
-        yield from _leaves(train, cut.above, rows[above])
+class _Loss:
+    """The loss that the search minimises, on the raw values."""
 
+    def __init__(self, train: TrainingSet, goal: Goal) -> None:
+        self.train, self.goal = train, goal
+        self.weights, self.error_cost = weights_for(goal, train), ERROR_COSTS[goal]
 
-def _counts(train: TrainingSet, rows: Integers) -> Floats:
-    return totals(train.labels[rows], train.weights[rows], len(train.classes))
+    def costs(self, root: Cut | None, price: float) -> tuple[float, float]:
+        """Return a tree's loss, and what it must not do worse on than CART, with leaves priced."""
+        tree = as_tree(root, self.train)
+        counts = np.array([case.counts for case in tree.cases])
+        if self.goal == "ranking":
+            sizes = counts.sum(axis=0)
+            counts *= sizes.sum() / np.count_nonzero(sizes) / np.where(sizes > 0, sizes, 1)
+        loss = sum(leaf_loss(leaf, self.error_cost) for leaf in counts)
+        bar = counts.sum() - counts.max(axis=1).sum() if self.error_cost else loss
+        return loss + price * tree.size, bar + price * tree.size
 
+    def refined(self, cut: Cut | None, rows: Integers) -> Cut | None:
+        """Move each threshold, from the root down, with the leaves' rates held."""
+        if cut is None or not len(rows):
+            return cut
+        values = self.train.feature(cut.feature)[rows]
+        above = values > cut.threshold
+        saving = self._sent(cut.above, rows[above], rows) - self._sent(
+            cut.below, rows[~above], rows
+        )
+        edges = Bins.of(self.train).edges[cut.feature]
+        threshold = refine_threshold(values, saving, edges, cut.threshold)
+        above = values > threshold
+        sides = self.refined(cut.below, rows[~above]), self.refined(cut.above, rows[above])
+        return Cut(cut.feature, threshold, *sides)
 
-def _refined(train: TrainingSet, cut: Cut | None, rows: Integers) -> Cut | None:
-    """Move each threshold on the raw values, from the root down, with the leaves' rates held."""
-    if cut is None or not len(rows):
-        return cut
-    values = train.ordered[rows, cut.feature]
-
-    def losses(side: Cut | None, own: Integers) -> Floats:
-        """Each row's loss if it were sent to this side."""
-        loss = np.zeros(len(train))
-        for present, sent in zip(
-            _leaves(train, side, own), _leaves(train, side, rows), strict=True
-        ):
-            counts = _counts(train, present) + 1e-12
+    def _sent(self, side: Cut | None, own: Integers, rows: Integers) -> Floats:
+        """Return each row's loss if it were sent to a side whose rates come from its own rows."""
+        train, loss = self.train, np.zeros(len(self.train))
+        for present, sent in zip(self._leaves(side, own), self._leaves(side, rows), strict=True):
+            counts = (
+                totals(train.labels[present], self.weights[present], len(train.classes)) + 1e-12
+            )
             rates, labels = counts / counts.sum(), train.labels[sent]
-            loss[sent] = (labels != rates.argmax()) + 1 - 2 * rates[labels] + rates @ rates
-        return (loss * train.weights)[rows]
+            wrong = labels != rates.argmax()
+            loss[sent] = self.error_cost * wrong + 1 - 2 * rates[labels] + rates @ rates
+        return (loss * self.weights)[rows]
 
-    above = values > cut.threshold
-    saving = losses(cut.above, rows[above]) - losses(cut.below, rows[~above])
-    threshold = refine_threshold(values, saving, Bins.of(train).edges[cut.feature], cut.threshold)
-    above = values > threshold
-    below_side = _refined(train, cut.below, rows[~above])
-    return Cut(cut.feature, threshold, below_side, _refined(train, cut.above, rows[above]))
+    def _leaves(self, cut: Cut | None, rows: Integers) -> Iterator[Integers]:
+        """Yield the given rows leaf by leaf."""
+        if cut is None:
+            yield rows
+        else:
+            above = self.train.feature(cut.feature)[rows] > cut.threshold
+            yield from self._leaves(cut.below, rows[~above])
+            yield from self._leaves(cut.above, rows[above])

@@ -13,14 +13,15 @@ import numpy as np
 import pandas as pd
 import wittgenstein
 
-from glassgap.encoding.bins import Bins
+from glassgap.encoding.bins import Bins, Side, refined_rule
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import ReadableClassifier, counted
 from glassgap.learners.grove import grove
 from glassgap.learners.screen import Screen
-from glassgap.readable import Model, Rule, RuleList
+from glassgap.learners.tree_batch import TreeBatch
+from glassgap.readable import Condition, Model, Rule, RuleList
 from glassgap.readable.cells import Floats, Integers
-from glassgap.readable.conditions import merge
+from glassgap.readable.conditions import all_hold, merge
 
 MAX_BINNED_FEATURES = 24
 
@@ -42,18 +43,27 @@ class RipperClassifier(ReadableClassifier):
     Parameters
     ----------
     max_size : int or None, default=7
+        The most rules, the default one apart.
     conditions : {"thresholds", "bins"}, default="thresholds"
         wittgenstein only tests for equality. "bins" offers it deciles, as it would make itself;
         "thresholds" offers both sides of the cuts that a small forest found most useful.
     rules_for : {"rarer", "commoner"}, default="rarer"
         The class that gets the rules; the other is the default.
     n_thresholds : int, default=24
+        How many cuts are offered. Those that a rule uses are then refined on the raw values.
     k : int, default=1
         Optimisation passes.
     prune_size : float, default=0.33
+        The share of rows that prune a rule rather than grow it.
     max_rows : int, default=1500
         Rows are drawn, by weight, down to this many. Rates are still counted on all of them.
     random_state : int, default=0
+
+    Examples
+    --------
+    >>> X = [[x] for x in range(200)]
+    >>> RipperClassifier().fit(X, [x < 73 for x, in X]).predict([[72], [73]]).tolist()
+    [True, False]
     """
 
     def __init__(
@@ -90,7 +100,7 @@ class RipperClassifier(ReadableClassifier):
         rows = _draw(train.weights, self.max_rows)
         table = pd.DataFrame(
             {
-                str(i): np.searchsorted(edges, train.ordered[rows, j]) - 1
+                str(i): np.searchsorted(edges, train.feature(j)[rows]) - 1
                 for i, (j, edges) in enumerate(offers)
             },
             index=range(len(rows)),
@@ -103,22 +113,33 @@ class RipperClassifier(ReadableClassifier):
             served = sorted(targets, key=lambda k: -counts[k])[: self.max_size]
             targets = [k for k in targets if k in served]
         rules: list[Rule] = []
+        unanswered = train.weights.copy()
         for done, target in enumerate(targets):
             limit = self.max_size and -(-(self.max_size - len(rules)) // (len(targets) - done))
             for tests in self._cover(table, labels == target, limit):
-                offered = ((offers[int(name)], b) for name, b in tests)
-                features = train.encoder.ordered
-                rules.append(
-                    Rule(merge(features[j].condition(*e[b : b + 2]) for (j, e), b in offered))
-                )
+                offered = [(offers[int(name)], b) for name, b in tests]
+                saving = np.where(train.labels == target, unanswered, -unanswered)
+                rules.append(Rule(self._restated(train, offered, saving)))
+                unanswered[all_hold(rules[-1].conditions, train.cells)] = 0
             table, labels = table[labels != target], labels[labels != target]
         return counted(RuleList(rules=tuple(rules), classes=train.classes), train)
 
-    def learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
+    def _restated(
+        self, train: TrainingSet, tests: list[tuple[Offer, int]], saving: Floats
+    ) -> tuple[Condition, ...]:
+        """Put a rule on the raw columns. Deciles stay as they are, and thresholds are refined."""
+        if self.conditions == "bins":
+            return merge(train.encoder.ordered[j].condition(*e[b : b + 2]) for (j, e), b in tests)
+        edges = Bins.of(train).edges
+        return refined_rule(
+            train, [Side(j, e[b], e[b + 1], edges[j]) for (j, e), b in tests], saving
+        )
+
+    def _learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
         """Fit once at ``max_size`` and once at the largest size, and cut those lists short."""
         if len(train.classes) > 2 or self.max_size is None:  # Classes share the limit out.
-            return super().learn_sizes(train, sizes)
-        within, beyond = super().learn_sizes(train, [self.max_size, max(sizes)])
+            return super()._learn_sizes(train, sizes)
+        within, beyond = super()._learn_sizes(train, [self.max_size, max(sizes)])
         models = [within if size <= self.max_size else beyond for size in sizes]
         return [
             counted(replace(model, rules=model.rules[:size]), train)
@@ -155,15 +176,13 @@ class RipperClassifier(ReadableClassifier):
 
     def _thresholds(self, train: TrainingSet) -> list[Offer]:
         """Rank the bins' edges by the impurity that a small forest removed near them."""
-        bins = Bins.of(train, 12)
+        bins = Bins.of(train)
         merit: Counter[tuple[int, int]] = Counter()
-        for tree in (tree.tree_ for tree in grove(train, 12, 10, self.random_state)):
-            impurity = tree.impurity * tree.weighted_n_node_samples
-            removed = impurity - impurity[tree.children_left] - impurity[tree.children_right]
-            for node in np.flatnonzero(tree.children_left >= 0):
+        for tree in map(TreeBatch.of, grove(train, 12, 10, self.random_state)):
+            for node in np.flatnonzero(tree.gain):
                 j = int(tree.feature[node])
                 cut = train.ranks.threshold(j, tree.threshold[node])
-                merit[j, int(np.abs(bins.edges[j] - cut).argmin())] += removed[node]
+                merit[j, int(np.abs(bins.edges[j] - cut).argmin())] += tree.gain[node]
         best = merit.most_common(self.n_thresholds)
         return [(j, bins.edges[j][[0, edge, -1]]) for (j, edge), _ in best]
 

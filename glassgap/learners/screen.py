@@ -70,14 +70,16 @@ def dense_features(train: TrainingSet, count: int) -> Integers:
 def _screen(train: TrainingSet) -> Screen:
     bins = Bins.of(train)
     n_features = len(bins.counts)
-    rows = slice(None, None, -(-len(train) // MAX_ROWS))
+    # Runs of rows, since a soft label's rows are neighbours and a plain stride could miss a class.
+    rows = np.flatnonzero(np.arange(len(train)) // 8 % -(-len(train) // MAX_ROWS) == 0)
     weights = train.weights[rows]
     contrasts = np.empty((len(weights), n_features, 2), dtype=np.float32)
     thirds = []
     for j, count in enumerate(bins.counts):
-        ranges, table = _contrasts(totals(bins.codes[rows, j], weights, count))
+        codes = bins.codes[:, j].take(rows)
+        ranges, table = _contrasts(totals(codes, weights, count))
         thirds.append(ranges)
-        contrasts[:, j] = table[bins.codes[rows, j]]
+        contrasts[:, j] = table.take(codes, axis=0)
     residuals = _residuals(train.labels[rows], weights)
 
     alone = _association(bins, train)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from glassgap.encoding.bins import Bins
 from glassgap.encoding.training_set import TrainingSet
+from glassgap.learners.base import Goal, weights_for
 from glassgap.learners.cart import Cut
 from glassgap.learners.jit import jit
 from glassgap.learners.screen import Screen
@@ -17,6 +18,8 @@ from glassgap.readable.cells import Floats, Integers
 MAX_FEATURES = 64
 #: Splits per node that are judged by the best splits below them, per unit of width.
 CANDIDATES = 2
+#: What a misclassified row adds to the Gini impurity. Errors say nothing about a ranking.
+ERROR_COSTS: dict[Goal, float] = {"decisions": 1.0, "ranking": 0.0}
 
 #: Entry ``i`` is the best loss and tree found with exactly ``i + 1`` leaves.
 Frontier = list[tuple[float, Cut | None]]
@@ -29,16 +32,15 @@ class TreeSearch:
     solves both sides of the leading ones for every number of leaves, and shares the leaves out
     between the sides. The root follows ``width`` splits, and each level half as many. With
     ``width=None`` every split is followed, which is exact and feasible only on tiny tables.
+    No split goes against a stated direction; the tree as a whole is checked when it is counted.
     """
 
-    def __init__(self, train: TrainingSet, width: int | None) -> None:
+    def __init__(self, train: TrainingSet, width: int | None, goal: Goal) -> None:
         screen = Screen.of(train)
         self.bins = Bins.of(train).only(screen.best(MAX_FEATURES))
-        self.labels, self.weights, self.n_classes = (
-            train.labels,
-            train.weights,
-            len(train.classes),
-        )
+        self.labels, self.n_classes = train.labels, len(train.classes)
+        self.weights, self.error_cost = weights_for(goal, train), ERROR_COSTS[goal]
+        self.directions = train.directions[self.bins.features]
         self.width = width
         # The features of an interaction look useless one at a time, so they are always tried.
         members = {j for group in screen.groups for j in group}
@@ -65,13 +67,14 @@ class TreeSearch:
         data = (bins.codes, self.labels, self.weights, rows)
         counts = _histogram(*data, bins.counts.max(), self.n_classes)
         frontier: Frontier = [
-            (leaf_loss(counts[0].sum(axis=0)), None),
+            (leaf_loss(counts[0].sum(axis=0), self.error_cost), None),
             *[(inf, None)] * (leaves - 1),
         ]
         if leaves == 1 or frontier[0][0] < 1e-9:
             return frontier
-        candidates = self._candidates(_split_losses(counts, bins.counts), depth)
-        losses, seconds = _look_ahead(*data, counts, bins.counts, candidates)
+        rules = (bins.counts, self.directions, self.error_cost)
+        candidates = self._candidates(_split_losses(counts, *rules), depth)
+        losses, seconds = _look_ahead(*data, counts, *rules, candidates)
         follow = len(candidates) if self.width is None else max(1, self.width >> depth)
         # With few leaves to give, only one side can be split again.
         outlook = (losses + losses[:, ::-1, ::-1])[:, :, 1].min(axis=1)
@@ -117,13 +120,13 @@ class TreeSearch:
 
 
 @jit
-def _loss(total: float, largest: float, squares: float) -> float:
-    return 2 * total - largest - squares / total
+def _loss(total: float, largest: float, squares: float, error_cost: float) -> float:
+    return error_cost * (total - largest) + total - squares / total
 
 
-def leaf_loss(counts: Floats) -> float:
-    """Errors plus Gini impurity, in rows: the first is the goal, the second keeps rates honest."""
-    return _loss.py_func(counts.sum(), counts.max(), float(counts @ counts))
+def leaf_loss(counts: Floats, error_cost: float) -> float:
+    """Return a leaf's priced errors plus its Gini impurity, in rows."""
+    return _loss.py_func(counts.sum(), counts.max(), float(counts @ counts), error_cost)
 
 
 @jit
@@ -144,8 +147,10 @@ def _histogram(
 
 
 @jit
-def _split_losses(counts: Floats, bins: Integers) -> Floats:
-    """Return the loss of splitting after each bin; infinite where that repeats or is no split."""
+def _split_losses(
+    counts: Floats, bins: Integers, directions: Integers, error_cost: float
+) -> Floats:
+    """Return the loss of splitting after each bin; infinite where that is no new, lawful split."""
     n_features, n_bins, n_classes = counts.shape
     losses = np.full((n_features, n_bins), np.inf)
     totals, below = np.zeros(n_classes), np.zeros(n_classes)
@@ -160,20 +165,14 @@ def _split_losses(counts: Floats, bins: Integers) -> Floats:
                 step += counts[j, b, k]
                 below[k] += counts[j, b, k]
                 here, there = below[k], totals[k] - below[k]
-                low, low_top, low_squares = (
-                    low + here,
-                    max(low_top, here),
-                    low_squares + here * here,
-                )
-                high, high_top, high_squares = (
-                    high + there,
-                    max(high_top, there),
-                    high_squares + there * there,
-                )
-            if step > 1e-9 and high > 1e-9:
-                losses[j, b] = _loss(low, low_top, low_squares) + _loss(
-                    high, high_top, high_squares
-                )
+                low += here
+                high += there
+                low_squares += here * here
+                high_squares += there * there
+                low_top, high_top = max(low_top, here), max(high_top, there)
+            if step > 1e-9 and high > 1e-9 and directions[j] * (there * low - here * high) >= 0:
+                losses[j, b] = _loss(low, low_top, low_squares, error_cost)
+                losses[j, b] += _loss(high, high_top, high_squares, error_cost)
     return losses
 
 
@@ -185,6 +184,8 @@ def _look_ahead(
     rows: Integers,
     counts: Floats,
     bins: Integers,
+    directions: Integers,
+    error_cost: float,
     candidates: Integers,
 ) -> tuple[Floats, Integers]:
     """For each candidate and side: the loss as a leaf and at its best split, and that split."""
@@ -207,22 +208,17 @@ def _look_ahead(
                 count = 0.0
                 for b in range(n_bins):
                     count += part[0, b, k]
-                total, largest, squares = (
-                    total + count,
-                    max(largest, count),
-                    squares + count * count,
-                )
-            losses[c, side, 0] = _loss(total, largest, squares)
+                total += count
+                squares += count * count
+                largest = max(largest, count)
+            losses[c, side, 0] = _loss(total, largest, squares, error_cost)
             losses[c, side, 1] = np.inf
-            splits = _split_losses(part, bins)
+            splits = _split_losses(part, bins, directions, error_cost)
             for j in range(len(bins)):
                 for b in range(bins[j] - 1):
                     if splits[j, b] < losses[c, side, 1]:
-                        losses[c, side, 1], seconds[c, side, 0], seconds[c, side, 1] = (
-                            splits[j, b],
-                            j,
-                            b,
-                        )
+                        losses[c, side, 1] = splits[j, b]
+                        seconds[c, side, 0], seconds[c, side, 1] = j, b
             side = 1 - side
             flat, whole = part.reshape(-1), counts.reshape(-1)
             for cell in range(len(flat)):

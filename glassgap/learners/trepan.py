@@ -33,6 +33,7 @@ class TrepanClassifier(ReadableClassifier):
     Parameters
     ----------
     max_size : int, default=7
+        The most leaves.
     teacher : classifier, default=None
         Cloned and fitted by ``fit``; None is a random forest. A study brings its own teacher.
     n_queries : int, default=400
@@ -41,9 +42,16 @@ class TrepanClassifier(ReadableClassifier):
     max_depth : int or None, default=None
     min_samples_leaf : float, default=1
     random_state : int, default=0
+
+    Examples
+    --------
+    >>> X = [[x] for x in range(40)]
+    >>> TrepanClassifier().fit(X, [x >= 20 for x, in X]).predict([[3], [33]]).tolist()
+    [False, True]
     """
 
     max_size: int
+    honours = frozenset({"direction"})
 
     def __init__(
         self,
@@ -65,7 +73,7 @@ class TrepanClassifier(ReadableClassifier):
         self.random_state = random_state
 
     def _learn(self, train: TrainingSet) -> Model:
-        oracle = train.oracle
+        given, oracle = train, train.oracle
         if oracle is None:
             oracle = self._fit_teacher(train)
             train = replace(train, labels=oracle(train.cells))
@@ -88,7 +96,7 @@ class TrepanClassifier(ReadableClassifier):
                 known[path] = self._split(train.take(rows), oracle, path)
             if cut := known[path]:
                 cuts[path] = cut
-                above = train.ordered[rows, cut.feature] > cut.threshold
+                above = train.feature(cut.feature)[rows] > cut.threshold
                 if len(path) + 1 < (self.max_depth or self.max_size):
                     sides = {(*path, False): rows[~above], (*path, True): rows[above]}
                     leaves |= {side: inside for side, inside in sides.items() if len(inside)}
@@ -100,7 +108,7 @@ class TrepanClassifier(ReadableClassifier):
                 below=assemble((*path, False)), above=assemble((*path, True))
             )
 
-        return as_tree(assemble(()), train)
+        return as_tree(assemble(()), given)
 
     def _split(
         self, node: TrainingSet, oracle: Callable[[Cells], Integers], path: Path

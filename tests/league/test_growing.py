@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from glassgap.learners.league.growing import Problem, grow
-from glassgap.learners.league.trees import TreeBatch, covered
+from glassgap.learners.tree_batch import TreeBatch, covered
 
 seeds = st.integers(0, 10_000)
 

@@ -13,7 +13,7 @@ from glassgap.learners.league import RuleLoEClassifier
 from glassgap.learners.league.growing import Problem
 from glassgap.learners.league.rule_set import ranked
 from glassgap.learners.league.selection import by_gain, tightest
-from glassgap.learners.league.trees import Bound, covered
+from glassgap.learners.tree_batch import Bound, covered
 from glassgap.readable import Cells, Column, Interval, RuleList, from_json, to_json
 from glassgap.readable.conditions import all_hold, merge
 

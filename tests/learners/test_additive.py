@@ -8,7 +8,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss
 
 from glassgap import LookaheadTreeClassifier, ScorecardClassifier
-from glassgap.encoding.bins import Bins
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import RuleSearch
 from glassgap.learners.additive.logistic import LogisticClassifier
@@ -55,7 +54,7 @@ def test_the_beam_finds_the_best_rule_of_two_conditions(seed):
     X, residuals = random.integers(2, size=(80, 4)), random.standard_normal(80)
     residuals -= residuals.mean()
     train = sample_of(X, (residuals > 0).astype(int))
-    search = RuleSearch(Bins.of(train), Screen.of(train), depth=2, ridge=1.0, penalty=0)
+    search = RuleSearch(train, depth=2, ridge=1.0, penalty=0)
 
     def gain(rows):
         return (residuals @ rows) ** 2 / (rows.sum() * (1 - rows.mean()) + 1)

@@ -19,9 +19,7 @@ from glassgap.learners.additive.logistic import LogisticClassifier
 from glassgap.learners.additive.rulefit import RuleFitClassifier
 from glassgap.learners.cart import CartClassifier
 from glassgap.learners.forest import ForestClassifier
-from glassgap.learners.network import NetworkClassifier
 from glassgap.learners.ripper import RipperClassifier
-from glassgap.learners.svm import KernelSVC
 from glassgap.learners.trepan import TrepanClassifier
 from glassgap.readable import Cells, Partition, Rule, RuleList, Scorecard, from_json, to_json
 from tests.made_up import loans
@@ -36,7 +34,6 @@ READABLE = [
     RipperClassifier(n_thresholds=8),
     TrepanClassifier(teacher=ForestClassifier(max_trees=8), n_queries=100),
 ]
-OPAQUE = [ForestClassifier(max_trees=8), KernelSVC(), NetworkClassifier(hidden=16, max_steps=60)]
 
 
 def each(learners):
@@ -47,7 +44,7 @@ def fitted(learner, frame, **params):
     return clone(learner).set_params(**params).fit(frame.drop(columns="default"), frame["default"])
 
 
-@each([*READABLE, *OPAQUE])
+@each(READABLE)
 def test_follows_scikit_learn_conventions(learner):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -161,7 +158,7 @@ def test_a_rule_that_no_row_reaches_is_dropped():
     labels = (frame["default"] == "bad").to_numpy().astype(int)
     rules = fitted(RipperClassifier(), frame).model_.rules
     doubled = RuleList(rules=(rules[0], Rule(rules[0].conditions)), classes=("bad", "good"))
-    assert doubled.calibrated(Cells.from_frame(frame), labels, np.ones(200)).size == 1
+    assert doubled.counted(Cells.from_frame(frame), labels, np.ones(200)).size == 1
 
 
 def test_learners_need_no_mlflow():

@@ -28,4 +28,6 @@ def test_a_test_on_the_matrix_and_its_condition_pick_the_same_training_rows(rows
             )
             assert list(feature.condition(low).holds(cells)) == list(low < values)
     for j, feature in enumerate(train.encoder.dense):
-        assert list(feature.term().values(cells)) == list(train.dense[:, j])
+        lowest = feature.seen[0] if len(feature.seen) == 2 else 0
+        restated = lowest + feature.step * feature.term().values(cells)
+        np.testing.assert_allclose(restated, train.dense[:, j], atol=1e-7)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.learners.additive.points import as_scorecard, standardised
+from glassgap.learners.additive.rounding import as_scorecard, standardised
 from glassgap.learners.additive.stepwise import Stepwise
 from glassgap.learners.base import ReadableClassifier
 from glassgap.readable import Model
@@ -30,7 +32,16 @@ class LogisticClassifier(ReadableClassifier):
         The inverse of the L2 penalty, as in scikit-learn.
     penalty : float, default=0.0
         The log-likelihood that a coefficient has to earn to be kept.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> LogisticClassifier(max_size=3).fit(*load_breast_cancer(return_X_y=True)).model_.size
+    3
     """
+
+    honours = frozenset({"direction"})
+    takes_soft_labels = True
 
     def __init__(self, *, max_size: int | None = 7, C: float = 1.0, penalty: float = 0.0) -> None:
         self.max_size = max_size
@@ -38,15 +49,24 @@ class LogisticClassifier(ReadableClassifier):
         self.penalty = penalty
 
     def _learn(self, train: TrainingSet) -> Model:
-        if self.max_size is None:
-            matrix = standardised(train)[0].T
-            return as_scorecard(train, range(matrix.shape[1]), fit_weights(matrix, train, self.C))
-        chosen = Stepwise(train, 1 / self.C, self.penalty, rules=None).select(self.max_size)
-        features = [key for key in chosen.terms if isinstance(key, int)]
-        return as_scorecard(train, features, chosen.fit.coefficients)
+        features = range(len(train.encoder.dense))
+        if self.max_size is None and not train.directions.any():
+            matrix = standardised(train, features)[0].T
+            return as_scorecard(train, features, _library_fit(matrix, train, self.C))
+        search, size = (
+            Stepwise(train, 1 / self.C, self.penalty, None),
+            self.max_size or len(features),
+        )
+        return search.scorecard(search.select(size), size)
+
+    def _learn_sizes(self, train: TrainingSet, sizes: Sequence[int]) -> list[Model]:
+        """Search once at ``max_size``, then drop or add columns for the other sizes."""
+        search = Stepwise(train, 1 / self.C, self.penalty, None)
+        path = search.path(self.max_size or max(sizes), sizes)
+        return [search.scorecard(path[size], size) for size in sizes]
 
 
-def fit_weights(matrix: Floats, train: TrainingSet, C: float) -> Floats:
+def _library_fit(matrix: Floats, train: TrainingSet, C: float) -> Floats:
     """Fit scikit-learn's L2 model; return intercepts and weights as (1 + features, outputs)."""
     n_classes = len(train.classes)
     outputs = 1 if n_classes == 2 else n_classes

@@ -9,9 +9,9 @@ from rulefit.rulefit import RuleEnsemble
 from sklearn.linear_model import lars_path_gram
 
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.learners.additive.logistic import fit_weights
-from glassgap.learners.additive.points import as_scorecard, standardised
-from glassgap.learners.base import ReadableClassifier, constant
+from glassgap.learners.additive.newton import Likelihood
+from glassgap.learners.additive.rounding import as_scorecard, standardised
+from glassgap.learners.base import ReadableClassifier
 from glassgap.learners.grove import grove
 from glassgap.learners.screen import dense_features
 from glassgap.readable import Model, RuleTerm, Term
@@ -33,15 +33,24 @@ class RuleFitClassifier(ReadableClassifier):
     Parameters
     ----------
     max_size : int, default=7
+        The most terms, the intercept apart.
     n_trees : int, default=24
+        Of the forest that the rules come from.
     tree_size : int, default=4
         Leaves of each tree; a rule has fewer conditions than this.
     C : float, default=1.0
         The inverse of the refit's L2 penalty.
     random_state : int, default=0
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> RuleFitClassifier(max_size=3).fit(*load_breast_cancer(return_X_y=True)).model_.size
+    3
     """
 
     max_size: int
+    takes_soft_labels = True
 
     def __init__(
         self,
@@ -59,14 +68,23 @@ class RuleFitClassifier(ReadableClassifier):
         self.random_state = random_state
 
     def _learn(self, train: TrainingSet) -> Model:
-        key = (type(self), self.n_trees, self.tree_size, self.random_state)
-        terms, values, gram = train.shared(key, lambda: self._candidates(train))
+        key = (type(self), self.n_trees, self.tree_size, self.random_state, self.max_size)
+        terms, design = train.shared(key, lambda: self._chosen(train))
+        likelihood = Likelihood(train.labels, train.weights, len(train.classes), 1 / self.C)
+        fit = likelihood.fit(design, np.zeros((len(design), likelihood.outputs)))
+        # Overlapping lines are rewritten as exclusive ones, which can take more of them.
+        while (card := as_scorecard(train, terms, fit.coefficients)).size > self.max_size:
+            fits = [likelihood.without_term(fit, position) for position in range(len(terms))]
+            weakest = int(np.argmin([option.loss for option in fits]))
+            fit, terms = fits[weakest], terms[:weakest] + terms[weakest + 1 :]
+        return card
+
+    def _chosen(self, train: TrainingSet) -> tuple[list[Term | int], Floats]:
+        """Return the lasso's terms, and their values after a row of ones."""
+        terms, values, gram = self._candidates(train)
         chosen = _lasso_support(values, gram, train, self.max_size)
-        if not chosen:
-            return constant(train)
-        scales = np.array([LINEAR_SCALE if isinstance(terms[j], int) else 1.0 for j in chosen])
-        weights = fit_weights(values[chosen].T / scales, train, self.C)
-        return as_scorecard(train, [terms[j] for j in chosen], weights)
+        rows = (values[j] / (LINEAR_SCALE if isinstance(terms[j], int) else 1) for j in chosen)
+        return [terms[j] for j in chosen], np.array([np.ones(len(train)), *rows])
 
     def _candidates(self, train: TrainingSet) -> tuple[list[Term | int], Floats, Floats]:
         ranks, ordered = train.ranks, train.encoder.ordered
@@ -89,11 +107,11 @@ class RuleFitClassifier(ReadableClassifier):
                 )
                 found[key] = RuleTerm(conditions), covered.astype(float)
         features = dense_features(train, MAX_LINEAR_FEATURES).tolist()
-        linear = [j for j in features if train.encoder.dense[j].rest is None]
+        linear = [j for j in features if train.encoder.dense[j].is_linear]
         terms = [*(term for term, _ in found.values()), *linear]
         rows = [
             *(row for _, row in found.values()),
-            *standardised(train)[0][linear] * LINEAR_SCALE,
+            *standardised(train, linear)[0] * LINEAR_SCALE,
         ]
         values = np.array(rows).reshape(len(terms), len(train))
         shares = train.weights / train.weights.sum()

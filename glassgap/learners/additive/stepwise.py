@@ -2,51 +2,68 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import Box, RuleSearch
 from glassgap.learners.additive.newton import Fit, Likelihood
-from glassgap.learners.additive.points import standardised
+from glassgap.learners.additive.rounding import as_scorecard, standardised
 from glassgap.learners.screen import dense_features
+from glassgap.readable import RuleTerm, Scorecard
 from glassgap.readable.cells import Floats
 
 MAX_LINEAR_FEATURES = 128
 SWEEPS = 2
 
-#: A rule, or the position of a feature in ``TrainingSet.dense``.
-Key = Box | int
+#: A rule on bins, a finished rule, or the position of a feature in ``TrainingSet.dense``.
+Key = Box | RuleTerm | int
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Terms with their prices, and the model fitted on them."""
+    """Terms with their prices and the signs that their weights need, and the model on them."""
 
-    terms: dict[Key, float]
+    terms: dict[Key, tuple[float, float]]
     fit: Fit
+
+    @cached_property
+    def wrong_signs(self) -> list[Key]:
+        """The terms whose weights go against a stated direction."""
+        weights = zip(self.terms.items(), self.fit.coefficients[1:, 0].tolist(), strict=True)
+        return [key for (key, (_, sign)), weight in weights if sign * weight < 0]
 
     @property
     def cost(self) -> float:
-        return self.fit.loss + sum(self.terms.values())
+        return self.fit.loss + sum(price for price, _ in self.terms.values())
 
 
 class Stepwise:
-    """Minimises the loss plus the terms' prices. Without ``rules``, only linear terms compete."""
+    """Minimises the loss plus the terms' prices. Without ``rules``, only linear terms compete.
+
+    Every selection that it returns keeps to the stated directions.
+    """
 
     def __init__(
         self, train: TrainingSet, ridge: float, penalty: float, rules: RuleSearch | None
     ) -> None:
+        self.train, self.rules = train, rules
         self.likelihood = Likelihood(train.labels, train.weights, len(train.classes), ridge)
-        self.rules = rules
-        features = dense_features(train, MAX_LINEAR_FEATURES)
-        if rules:  # A flag is a rule of one condition already.
-            features = features[[train.encoder.dense[j].rest is None for j in features]]
-        self.features = features.tolist()
-        self.linear = standardised(train)[0][features]
+        dense = train.encoder.dense
+        features = dense_features(train, MAX_LINEAR_FEATURES).tolist()
+        # A flag is a rule of one condition already.
+        self.features = [j for j in features if dense[j].is_linear or not rules]
+        self.signs = np.array([dense[j].direction for j in self.features], dtype=float)
+        self.signs *= len(train.classes) == 2
+        self.linear = train.shared(
+            (standardised, not rules), lambda: standardised(train, self.features)[0]
+        )
         self.squares = self.linear**2
-        self.price = penalty * (1 + np.log(len(train.encoder.dense))) / 4
+        self.price = penalty * (1 + np.log(len(dense))) / 4
 
     def select(self, size: int) -> Selection:
         chosen = self.grow(Selection({}, self.likelihood.empty()), size)
@@ -61,6 +78,15 @@ class Stepwise:
             if before - chosen.cost < 0.5 + 0.005 * before:
                 break
         return chosen
+
+    def path(self, anchor: int, sizes: Sequence[int]) -> dict[int, Selection]:
+        """Select at one size, and reach the others by dropping or adding a term at a time."""
+        path = {anchor: self.select(anchor)}
+        for size in range(anchor - 1, min(sizes) - 1, -1):
+            path[size] = self.shrink(path[size + 1], size)
+        for size in range(anchor + 1, max(sizes) + 1):
+            path[size] = self.grow(path[size - 1], size)
+        return path
 
     def grow(self, chosen: Selection, size: int) -> Selection:
         """Add terms while they pay. One that does not is given the chance to with the next."""
@@ -77,36 +103,54 @@ class Stepwise:
             chosen = min((self._without(chosen, key) for key in chosen.terms), key=lambda s: s.cost)
         return chosen
 
+    def lawful(self, chosen: Selection) -> Selection:
+        """Drop terms until no weight goes against a stated direction."""
+        return self._without(chosen, chosen.wrong_signs[0]) if chosen.wrong_signs else chosen
+
+    def scorecard(self, chosen: Selection, size: int) -> Scorecard:
+        """Round finished rules and features to a scorecard that still fits when made legible."""
+        while True:
+            terms = [key for key in chosen.terms if not isinstance(key, tuple)]
+            card = as_scorecard(self.train, terms, chosen.fit.coefficients)
+            if card.size <= size:
+                return card
+            chosen = self.shrink(chosen, len(chosen.terms) - 1)
+
     def _without(self, chosen: Selection, key: Key) -> Selection:
-        terms = {other: price for other, price in chosen.terms.items() if other != key}
-        return Selection(
-            terms, self.likelihood.without_term(chosen.fit, list(chosen.terms).index(key))
-        )
+        terms = {other: value for other, value in chosen.terms.items() if other != key}
+        fit = self.likelihood.without_term(chosen.fit, list(chosen.terms).index(key))
+        return self.lawful(Selection(terms, fit))
 
     def _extended(self, chosen: Selection, taken: Key | None = None) -> Selection | None:
         """Add the best term that is neither in nor ``taken``."""
         likelihood, fit = self.likelihood, chosen.fit
-        options: list[tuple[float, Key, float, Floats]] = []
+        options: list[tuple[float, Key, tuple[float, float], Floats]] = []
 
-        def offer(keys: list, prices: list[float], values: Floats, squares: Floats) -> None:
-            net = likelihood.gains(fit, values, squares) - prices
-            fresh = (i for i in np.argsort(-net, kind="stable") if keys[i] not in chosen.terms)
-            best = [i for i, _ in zip(fresh, range(2), strict=False) if keys[i] != taken]
-            options.extend((net[i], keys[i], prices[i], values[i]) for i in best)
+        def offer(
+            keys: list, prices: Floats, signs: Floats, values: Floats, squares: Floats
+        ) -> None:
+            net = likelihood.gains(fit, values, squares, signs) - prices
+            order = np.argsort(-net, kind="stable").tolist()
+            fresh = (i for i in order if net[i] > -np.inf and keys[i] not in chosen.terms)
+            best = [i for i in islice(fresh, 2) if keys[i] != taken]
+            options.extend((net[i], keys[i], (prices[i], signs[i]), values[i]) for i in best)
 
         if self.features:
-            offer(self.features, [self.price] * len(self.features), self.linear, self.squares)
+            prices = np.full(len(self.features), self.price)
+            offer(self.features, prices, self.signs, self.linear, self.squares)
         if self.rules and (boxes := self._boxes(self.rules, fit)):
             values = self.rules.values(boxes)
-            offer(boxes, list(map(self.rules.price, boxes)), values, values)
+            prices = np.array([self.rules.price(box) for box in boxes])
+            offer(boxes, prices, np.array([self.rules.sign(box) for box in boxes]), values, values)
         # The estimates are quadratic, so the front runners are refitted to be sure of them.
         options.sort(key=lambda option: -option[0])
         refitted = (
-            Selection({**chosen.terms, key: price}, likelihood.with_term(fit, values))
-            for net, key, price, values in options[: 3 if likelihood.outputs == 1 else 1]
+            Selection({**chosen.terms, key: price_and_sign}, likelihood.with_term(fit, values))
+            for net, key, price_and_sign, values in options[: 3 if likelihood.outputs == 1 else 1]
             if net >= options[0][0] - 0.3 * abs(options[0][0])
         )
-        return min(refitted, key=lambda option: option.cost, default=None)
+        lawful = (option for option in refitted if not option.wrong_signs)
+        return min(lawful, key=lambda option: option.cost, default=None)
 
     def _boxes(self, rules: RuleSearch, fit: Fit) -> list[Box]:
         residuals, curvatures = self.likelihood.derivatives(fit)

@@ -11,16 +11,16 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from glassgap.learners.inputs import class_labels
 from glassgap.learners.league.anchors import Init, Pull
 from glassgap.learners.league.growing import Problem, grow
 from glassgap.learners.league.reduction import league_importances
 from glassgap.learners.league.surrogates import assignment_tree
 from glassgap.learners.league.teams import Estimators, Team
 from glassgap.learners.league.training import Plan, RoutingCount, Training, require
-from glassgap.learners.league.trees import Path, TreeBatch
+from glassgap.learners.tree_batch import Path, TreeBatch
 from glassgap.readable import Column, Interval
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.conditions import conjunction, merge
@@ -67,8 +67,7 @@ class _LeagueOfExperts(BaseEstimator):
         matrix, target = validate_data(self, X, y, dtype=float, order="C")
         weights, classes = np.ones(len(matrix)), None
         if is_classifier(self):
-            check_classification_targets(target)
-            classes, labels = np.unique(target, return_inverse=True)
+            classes, labels = class_labels(target)
             self.classes_ = classes
             problem = Problem(matrix, labels, weights, len(classes))
         else:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from glassgap.learners.league.trees import TreeBatch
+from glassgap.learners.tree_batch import TreeBatch
 from glassgap.readable.cells import Floats, Integers
 
 BINS = 16
@@ -83,7 +83,8 @@ def grow(
         value = sums / np.bincount(node, weights, width)[:, None]
         children = np.repeat(first + np.arange(width), 2).reshape(width, 2)
         feature, threshold = np.zeros(width, dtype=np.intp), np.zeros(width)
-        levels.append((children, feature, threshold, value))
+        gain = np.zeros(width)
+        levels.append((children, feature, threshold, value, gain))
         example = np.empty(width, dtype=y.dtype)
         example[node] = y
         mixed = np.bincount(node, y != example[node], width) > 0
@@ -100,7 +101,8 @@ def grow(
         split, gains = busy[gains > -np.inf], gains[gains > -np.inf]
         if not len(split):
             break
-        np.add.at(importances, (owner[split], feature[split]), gains.clip(0))
+        gain[split] = gains.clip(0)
+        np.add.at(importances, (owner[split], feature[split]), gain[split])
         place = np.full(width, -1)
         place[split] = 2 * np.arange(len(split))
         first += width
@@ -108,11 +110,11 @@ def grow(
         going = place[node] >= 0
         node = (place[node] + (values > threshold[node]))[going]
         rows, y, owner = rows[going], y[going], owner[split].repeat(2)
-    children, feature, threshold, value = map(np.concatenate, zip(*levels, strict=True))
+    children, feature, threshold, value, gain = map(np.concatenate, zip(*levels, strict=True))
     decision = value.argmax(axis=1) if n_classes else value[:, 0]
     roots = np.arange(n_trees)
     return TreeBatch(
-        roots, len(levels) - 1, children, feature, threshold, value, decision, importances
+        roots, len(levels) - 1, children, feature, threshold, value, decision, gain, importances
     )
 
 

@@ -13,15 +13,15 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.learners.base import ReadableClassifier, counted
+from glassgap.learners.base import ReadableClassifier, constant, counted
 from glassgap.learners.league.anchors import Init, Pull
 from glassgap.learners.league.growing import Problem, grow
 from glassgap.learners.league.rule_set import RuleSet, ranked
 from glassgap.learners.league.selection import by_gain
 from glassgap.learners.league.surrogates import claims, one_versus_rest
 from glassgap.learners.league.training import League, Plan, RoutingCount, Training, require
-from glassgap.learners.league.trees import Path, TreeBatch, covered
-from glassgap.readable import Condition, Model, Rule, RuleList
+from glassgap.learners.tree_batch import Path, TreeBatch, covered
+from glassgap.readable import Column, Condition, Model, Rule, RuleList
 from glassgap.readable.conditions import merge
 
 Procedure = Literal["improved", "plain"]
@@ -42,7 +42,8 @@ class RuleLoEClassifier(ReadableClassifier):
     ----------
     max_size : int or None, default=10
         With a limit, the model is an ordinary rule list with a default rule. With None it is the
-        paper's rule set, in which the closest rule answers a row that none covers.
+        paper's rule set, in which the closest rule answers a row that none covers. That
+        is no plain rule list, so saving or exporting it raises ``ModelError``.
     procedure : {"improved", "plain"}, default="improved"
         "plain" is the authors' procedure: one league, moved by their pulls; a limit keeps its
         widest rules. "improved" restarts with our pulls, and refits the experts to the regions of
@@ -103,8 +104,7 @@ class RuleLoEClassifier(ReadableClassifier):
 
     def explain(self, X: ArrayLike) -> pd.DataFrame:
         """Return each row's ``prediction``, its ``reason``, and whether it is ``partial``."""
-        check_is_fitted(self)
-        cells, model = self._cells(X, reset=False), self.model_
+        cells, model = self._cells(X), self.model_
         columns = {
             "prediction": self.predict(X),
             "reason": model.reasons(cells),
@@ -123,7 +123,11 @@ class RuleLoEClassifier(ReadableClassifier):
         """
         check_is_fitted(self)
         model = self.model_
-        return model.measures(self._cells(X, reset=False)) if isinstance(model, RuleSet) else {}
+        return model.measures(self._cells(X)) if isinstance(model, RuleSet) else {}
+
+    def _needed_columns(self) -> tuple[Column, ...]:
+        # A rule set is measured against its league, which reads every column.
+        return self.model_.columns if self.ends_readable else self.columns_
 
     def _learn(self, train: TrainingSet) -> Model:
         require("procedure", self.procedure, get_args(Procedure))
@@ -153,9 +157,11 @@ class RuleLoEClassifier(ReadableClassifier):
             widest = sorted(rules, key=lambda rule: -sum(rule.counts))[: self.max_size]
             kept = tuple(rule for rule in rules if rule in widest)
             return counted(RuleList(rules=kept, classes=classes), train)
+        (everyone,) = constant(train).cases
         return RuleSet(
             rules=tuple(rules),
-            default=tuple(np.bincount(train.labels, train.weights, len(classes)).tolist()),
+            default=everyone.counts,
+            default_rows=everyone.rows,
             classes=classes,
             league=league,
             surrogates=surrogates,

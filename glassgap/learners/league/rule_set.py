@@ -5,20 +5,19 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glassgap.encoding.encoder import Feature, encode
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.league.surrogates import most_confident
 from glassgap.learners.league.training import League
-from glassgap.learners.league.trees import TreeBatch
+from glassgap.learners.tree_batch import TreeBatch
 from glassgap.readable import Cells, Condition, Rule, RuleList
 from glassgap.readable.cells import Integers, Mask
 from glassgap.readable.conditions import all_hold, conjunction
-from glassgap.readable.model import decide
+from glassgap.readable.evidence import Counter
+from glassgap.readable.model import Explanation, decide
 
 MIN_PRECISION = 0.5
 MIN_COVERAGE = 0.01
@@ -31,6 +30,7 @@ class RuleSet(RuleList):
     The first rule that holds answers, or else the first with the largest share of true conditions.
     ``default`` counts all training rows, and answers only if there are no rules. The league and its
     surrogates, which read the matrix of ``features``, are kept for :meth:`measures`.
+    Partial matches make it no ordinary rule list, so it cannot be saved or exported.
     """
 
     league: League
@@ -48,9 +48,11 @@ class RuleSet(RuleList):
     def route(self, cells: Cells) -> Integers:
         return self.match(cells)[0]
 
-    def reasons(self, cells: Cells) -> NDArray[Any]:
-        reasons = super().reasons(cells)
-        return np.where(self.match(cells)[1], reasons, "partial match: " + reasons)
+    def explain(self, cells: Cells) -> Explanation:
+        full = super().explain(cells)
+        texts = [*full.texts, *(f"partial match: {text}" for text in full.texts)]
+        reasons = full.reasons + len(full.texts) * ~self.match(cells)[1]
+        return full._replace(reasons=reasons, texts=texts)
 
     def measures(self, cells: Cells) -> dict[str, float]:
         X = np.ascontiguousarray(encode(self.features, cells))
@@ -70,13 +72,13 @@ class RuleSet(RuleList):
             head = f"{'else if' if position else 'if'} {conjunction(rule.conditions) or 'true'}"
             precision, coverage = standing(rule, sum(self.default))
             yield (
-                f"{head}: {self.outcome(rule.counts)}  "
+                f"{head}: {self.outcome(rule.counts, rule.rows)}  "
                 f"precision {precision:.1%}, coverage {coverage:.1%}"
             )
         if self.rules:
             yield "else: the first rule with the largest share of true conditions (a partial match)"
         else:
-            yield f"always: {self.outcome(self.default)}"
+            yield f"always: {self.outcome(self.default, self.default_rows)}"
 
 
 def standing(rule: Rule, rows: float) -> tuple[float, float]:
@@ -91,13 +93,13 @@ def ranked(
 
     A class that would lose all of its rules keeps its widest one, with a warning.
     """
-    rows = train.weights.sum()
+    cells, labels, weights = train.unmerged
+    counter, rows = Counter.of(labels, weights, len(train.classes)), len(labels)
     by_class: dict[int, list[Rule]] = {}
     for conditions, label in dict.fromkeys(candidates):
-        covered = all_hold(conditions, train.cells)
-        counts = np.bincount(train.labels[covered], train.weights[covered], len(train.classes))
-        if covered.any() and decide(counts[None] / counts.sum())[0] == label:
-            by_class.setdefault(label, []).append(Rule(conditions, tuple(counts.tolist())))
+        rule = Rule(conditions, *counter.count(all_hold(conditions, cells)))
+        if rule.rows and decide(np.array([rule.counts]) / sum(rule.counts))[0] == label:
+            by_class.setdefault(label, []).append(rule)
     if not by_class:
         warnings.warn("No rule was found, so every row gets the class shares.", stacklevel=2)
     kept = []

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from glassgap.learners.league.growing import Problem
-from glassgap.learners.league.trees import Bound, Path, covered
+from glassgap.learners.tree_batch import Bound, Path, covered
 from glassgap.readable.cells import Floats
 
 ROUNDS = 4

@@ -8,7 +8,7 @@ import numpy as np
 
 from glassgap.learners.league.anchors import Router
 from glassgap.learners.league.growing import Problem, grow
-from glassgap.learners.league.trees import Path, TreeBatch
+from glassgap.learners.tree_batch import Path, TreeBatch
 from glassgap.readable.cells import Floats, Integers
 
 MIN_LEAF = 5

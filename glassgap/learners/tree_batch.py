@@ -45,6 +45,8 @@ class TreeBatch:
         Class shares, or the mean.
     decision : ndarray of shape (nodes,)
         The likeliest class, or the mean.
+    gain : ndarray of shape (nodes,)
+        The fall in impurity that each node's split brings, in rows.
     importances : ndarray of shape (trees, features)
         Each tree's fall in impurity, by feature.
     """
@@ -56,27 +58,32 @@ class TreeBatch:
     threshold: Floats
     value: Floats
     decision: NDArray[Any]
+    gain: Floats
     importances: Floats
 
     @classmethod
     def of(cls, estimator: Any) -> TreeBatch:
-        """Read a fitted scikit-learn tree."""
+        """Read a fitted scikit-learn tree. Its nodes keep their numbers."""
         tree = estimator.tree_
         children = np.column_stack([tree.children_left, tree.children_right])
         # scikit-learn rounds a row to float32 first, so its real boundary lies between two of them.
         below = tree.threshold.astype(np.float32)
         below = np.where(below > tree.threshold, np.nextafter(below, -inf), below)
         threshold = (below.astype(float) + np.nextafter(below, inf)) / 2
-        value = tree.value[:, 0]
+        value, feature = tree.value[:, 0], tree.feature.clip(0)
+        impurity = tree.impurity * tree.weighted_n_node_samples
+        gain = np.where(children[:, 0] < 0, 0, impurity - impurity[children].sum(axis=1))
+        by_feature = np.bincount(feature, gain, tree.n_features)
         return cls(
             roots=np.zeros(1, dtype=np.intp),
             depth=tree.max_depth,
             children=np.where(children < 0, np.arange(tree.node_count)[:, None], children),
-            feature=tree.feature.clip(0),
+            feature=feature,
             threshold=threshold,
             value=value,
             decision=value.argmax(axis=1) if hasattr(estimator, "classes_") else value[:, 0],
-            importances=estimator.feature_importances_[None],
+            gain=gain,
+            importances=by_feature[None] / (by_feature.sum() or 1),
         )
 
     def apply(self, X: Floats, trees: Integers | int = 0) -> Integers:

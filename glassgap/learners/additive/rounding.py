@@ -7,8 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from glassgap.encoding.encoder import encode
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.readable import Model, RuleTerm, Scorecard, Term
+from glassgap.learners.additive.legibility import without_overlaps
+from glassgap.readable import RuleTerm, Scorecard, Term
 from glassgap.readable.cells import Floats
 from glassgap.readable.decimals import significant
 from glassgap.readable.logit import softmax
@@ -20,46 +22,45 @@ PRECISIONS = ((10, 2), (20, 2), (50, 2), (50, 3), (100, 4), (1000, 6), (100_000,
 ROUNDING_ERROR = 0.004
 
 
-def standardised(train: TrainingSet) -> tuple[Floats, Floats, Floats]:
-    """Return ``TrainingSet.dense`` standardised, as (features, rows), with its means and scales."""
-
-    def compute() -> tuple[Floats, Floats, Floats]:
-        shares = train.weights / train.weights.sum()
-        means = shares @ train.dense
-        centred = train.dense - means
-        scales = np.sqrt(shares @ centred**2)
-        scales[np.ptp(train.dense, axis=0) == 0] = np.inf
-        return np.ascontiguousarray((centred / scales).T), means, scales
-
-    return train.shared(standardised, compute)
+def standardised(train: TrainingSet, features: Sequence[int]) -> tuple[Floats, Floats, Floats]:
+    """Return features of ``encoder.dense`` standardised, one a row, with their means and scales."""
+    values = encode([train.encoder.dense[j] for j in features], train.cells).T
+    varies = np.ptp(values, axis=1) > 0
+    shares = train.weights / train.weights.sum()
+    means = values @ shares
+    values -= means[:, None]
+    scales = np.where(varies, np.sqrt(values**2 @ shares), np.inf)
+    values /= scales[:, None]
+    return values, means, scales
 
 
-def as_scorecard(train: TrainingSet, terms: Sequence[Term | int], coefficients: Floats) -> Model:
+def as_scorecard(
+    train: TrainingSet, terms: Sequence[Term | int], coefficients: Floats
+) -> Scorecard:
     """Round a logistic model to the coarsest points that leave its answers all but unchanged.
 
     Parameters
     ----------
+    train : TrainingSet
     terms : sequence
         Rules, or positions of standardised features of ``TrainingSet.dense``.
     coefficients : ndarray of shape (1 + terms, outputs)
         The intercepts, then each term's weights.
     """
-    _, means, scales = standardised(train)
-    intercept, weights = coefficients[0].copy(), coefficients[1:].copy()
+    weights = coefficients[1:].copy()
     raw: list[Term] = []
     for term, weight in zip(terms, weights, strict=True):
         if isinstance(term, int):
-            weight /= scales[term]
-            intercept -= weight * means[term]
-        raw.append(train.encoder.dense[term].term() if isinstance(term, int) else term)
+            feature = train.encoder.dense[term]
+            weight *= feature.step / standardised(train, [term])[2][0]
+        raw.append(feature.term() if isinstance(term, int) else term)
     values = np.array([term.values(train.cells) for term in raw]).reshape(len(raw), len(train))
     shares = train.weights / train.weights.sum()
-    scores = intercept + values.T @ weights
+    centres = (values @ shares) * [isinstance(term, int) for term in terms]
+    scores = coefficients[0] - centres @ weights + values.T @ weights
     exact = softmax(scores)
     is_rule = np.array([isinstance(term, RuleTerm) for term in raw], dtype=bool)
-    strongest = np.abs(coefficients[1:][is_rule] if is_rule.any() else coefficients[1:]).max(
-        initial=0
-    )
+    strongest = np.abs(weights[is_rule] if is_rule.any() else coefficients[1:]).max(initial=0)
 
     for top, digits in PRECISIONS:
         slope = significant(strongest / top, 1) or 1.0
@@ -79,13 +80,9 @@ def as_scorecard(train: TrainingSet, terms: Sequence[Term | int], coefficients: 
     ]
     constant = values[:, 0] * (np.ptp(values, axis=1) == 0)
     card = Scorecard(
-        terms=tuple(sorted(scored, key=_reading_order)),
+        terms=tuple(scored),
         intercept=tuple((base + slope * constant @ points).tolist()),
         slope=slope,
         classes=train.classes,
     )
-    return card.counted(train.cells, train.labels, train.weights)
-
-
-def _reading_order(term: Term) -> tuple[bool, float]:
-    return not isinstance(term, RuleTerm), -max(term.points) * isinstance(term, RuleTerm)
+    return without_overlaps(card).counted(*train.unmerged)
