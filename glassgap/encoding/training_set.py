@@ -34,6 +34,9 @@ class TrainingSet:
         Soft labels: the teacher's probabilities. ``labels`` then holds its decisions.
     real : TrainingSet or None
         For a distillation set, the real rows with their true labels. They are its first rows.
+    blends : bool
+        Whether a learner may mix those true labels into ``targets``. A surrogate that is there to
+        explain its teacher may not.
     """
 
     cells: Cells
@@ -44,6 +47,7 @@ class TrainingSet:
     oracle: Callable[[Cells], Integers] | None = None
     targets: Floats | None = None
     real: TrainingSet | None = None
+    blends: bool = False
     #: For a ``distinct`` set, the cells, labels and weights of the rows before they were merged.
     _unmerged: tuple[Cells, Integers, Floats] | None = field(default=None, init=False, repr=False)
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
@@ -70,6 +74,7 @@ class TrainingSet:
             labels=self.labels[rows],
             weights=self.weights[rows],
             targets=None if self.targets is None else self.targets[rows],
+            blends=False,  # The real rows no longer come first.
         )
 
     def shared(self, key: object, compute: Callable[[], T]) -> T:
@@ -94,6 +99,20 @@ class TrainingSet:
         if self.targets is None:
             return self
         return self.shared("hard", lambda: replace(self, targets=None))
+
+    def blended(self, label_share: float) -> TrainingSet:
+        """Return the set with this share of the true label in the soft labels of its real rows."""
+        targets, real = self.targets, self.real
+        if targets is None or real is None or not (self.blends and label_share):
+            return self
+
+        def blend() -> TrainingSet:
+            mixed = targets.copy()
+            mixed[: len(real)] *= 1 - label_share
+            mixed[np.arange(len(real)), real.labels] += label_share
+            return replace(self, targets=mixed, blends=False)
+
+        return self.shared(("blended", label_share), blend)
 
     @cached_property
     def distinct(self) -> TrainingSet:

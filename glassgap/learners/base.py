@@ -50,8 +50,9 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
     #: What a user may state about a column and this learner guarantees: "direction" and
     #: "neutral_blank". It is not run on a table that states anything else.
     honours: ClassVar[frozenset[str]] = frozenset()
-    #: Whether a surrogate learns from the teacher's probabilities, as weights, or its decisions.
-    takes_soft_labels: ClassVar[bool] = False
+    #: As a surrogate, the share of the true label that it mixes into the teacher's probabilities.
+    #: None is for a learner that needs the teacher's decisions instead.
+    label_share: ClassVar[float | None] = None
 
     @property
     def ends_readable(self) -> bool:
@@ -160,7 +161,9 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _rows(self, train: TrainingSet) -> TrainingSet:
         if self.max_size is not None and self.max_size < 1:
             raise ValueError(f"max_size must be at least 1, not {self.max_size}.")
-        return (train if self.takes_soft_labels else train.hard).distinct
+        return (
+            train.hard if self.label_share is None else train.blended(self.label_share)
+        ).distinct
 
     def _checked(self, model: Model) -> Model:
         if "direction" in self.honours and (broken := broken_directions(model)):

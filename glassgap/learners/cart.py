@@ -47,7 +47,7 @@ class CartClassifier(ReadableClassifier):
     """
 
     honours = frozenset({"direction"})
-    takes_soft_labels = True
+    label_share = 0.0
 
     def __init__(
         self,

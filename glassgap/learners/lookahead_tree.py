@@ -47,7 +47,7 @@ class LookaheadTreeClassifier(ReadableClassifier):
 
     max_size: int
     honours = frozenset({"direction"})
-    takes_soft_labels = True
+    label_share = 0.0
 
     def __init__(
         self,

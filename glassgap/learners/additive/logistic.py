@@ -41,7 +41,7 @@ class LogisticClassifier(ReadableClassifier):
     """
 
     honours = frozenset({"direction"})
-    takes_soft_labels = True
+    label_share = 0.5
 
     def __init__(self, *, max_size: int | None = 7, C: float = 1.0, penalty: float = 0.0) -> None:
         self.max_size = max_size

@@ -50,7 +50,7 @@ class RuleFitClassifier(ReadableClassifier):
     """
 
     max_size: int
-    takes_soft_labels = True
+    label_share = 0.5
 
     def __init__(
         self,

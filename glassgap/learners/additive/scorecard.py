@@ -46,7 +46,7 @@ class ScorecardClassifier(ReadableClassifier):
 
     max_size: int
     honours = frozenset({"direction"})
-    takes_soft_labels = True
+    label_share = 0.5
 
     def __init__(
         self,
