@@ -1,11 +1,24 @@
 format_version: 1
-estimator: glassgap.learners.boosting.BoostingClassifier
-fixed: {inputs: raw}
+estimator: lightgbm.LGBMClassifier
+fixed:
+  inputs: raw
+  n_estimators: 120
+  subsample: 0.8
+  subsample_freq: 1
+  colsample_bytree: 0.7
+  max_bin: 127
+  min_data_in_bin: 1
+  force_col_wise: true
+  deterministic: true
+  n_jobs: 1
+  verbose: -1
 search:
+  learning_rate: {low: 0.02, high: 0.3, log: true}
   num_leaves: {low: 3, high: 64, log: true, integer: true}
   min_child_samples: {low: 2, high: 50, log: true, integer: true}
-  extra_trees: {choices: [true, false]}
   columns: {choices: [all, screened]}
 first:
-  - {num_leaves: 6, min_child_samples: 10, extra_trees: true, columns: all}
-  - {num_leaves: 28, min_child_samples: 5, extra_trees: false, columns: all}
+  - {learning_rate: 0.05, num_leaves: 6, min_child_samples: 10, columns: all}
+  - {learning_rate: 0.12, num_leaves: 28, min_child_samples: 5, columns: all}
+  - {learning_rate: 0.1, num_leaves: 8, min_child_samples: 10, columns: screened}
+  - {learning_rate: 0.1, num_leaves: 3, min_child_samples: 20, columns: all}

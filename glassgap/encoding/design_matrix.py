@@ -36,7 +36,7 @@ class _Number:
 
 @dataclass(frozen=True, eq=False)
 class _Lookup:
-    """A row of ``table`` for each of the sorted ``keys``, then one for blanks and one for others."""
+    """A row of ``table`` for each of the sorted ``keys``, then for blanks, then for the rest."""
 
     column: Column
     keys: np.ndarray

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 STEP = 10
 #: Rounds in a row without a split, after which there is nothing left to learn.
 MAX_IDLE = 20
+BINNING_ROWS = 100_000
 
 
 class BoostingClassifier(MatrixClassifier):
@@ -112,6 +113,8 @@ class BoostingClassifier(MatrixClassifier):
             "verbose": -1,
         }
         rows = lightgbm.Dataset(matrix, labels, weight=weights, params=settings)
+        if self.extra_trees:
+            rows.set_reference(lightgbm.Dataset(_with_spare_bin(matrix), params=settings))
         return BoostingPath(self, lightgbm.Booster(settings, rows))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -167,6 +170,17 @@ class BoostingPath:
             self._idle = self._idle + 1 if self._booster.update() else 0
             self._grown = self._booster.current_iteration()
         return self._grown
+
+
+def _with_spare_bin(matrix: Floats) -> Floats:
+    """Return the rows to bin by, and one above them all.
+
+    LightGBM's random thresholds never set a column's last bin apart, which would merge the top
+    two values of every column that has few.
+    """
+    sample = matrix[:: -(-len(matrix) // BINNING_ROWS)]
+    top = np.fmax.reduce(matrix, axis=0)
+    return np.vstack([sample, top + np.abs(top) + 1])
 
 
 def _margins(booster: Booster, matrix: Floats, first: int = 0, count: int = -1) -> Floats:

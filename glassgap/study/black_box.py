@@ -37,7 +37,7 @@ class Preprocessor:
     def fit(
         cls, train: TrainingSet, inputs: Inputs | None, columns: str, keep_blanks: bool
     ) -> tuple[Preprocessor, Floats]:
-        """Return the preprocessor and the training matrix. Without ``inputs``, nothing is scaled."""
+        """Return the preprocessor and the training matrix. With no ``inputs`` it is unscaled."""
         for_trees = inputs in ("raw", None)
         design, matrix = train.shared(
             (DesignMatrix, for_trees, keep_blanks),

@@ -73,6 +73,12 @@ def test_the_booster_is_lightgbm_stopped_where_its_loss_is_least():
     assert 10 < chosen == min(losses, key=losses.get)
 
 
+def test_random_thresholds_can_set_a_columns_top_value_apart():
+    X = np.random.default_rng(0).integers(3, size=(300, 2))
+    y = X[:, 0] == 2
+    assert BoostingClassifier(extra_trees=True).fit(X, y).score(X, y) == 1
+
+
 def test_the_spline_model_recovers_curves_and_a_product_among_columns_of_noise():
     random = np.random.default_rng(0)
     X = random.uniform(-1, 1, size=(6000, 30))
