@@ -10,6 +10,7 @@ dependencies:
       - click>=8.2
       - filelock>=3.16
       - jinja2>=3.1
+      - liac-arff>=2.5
       - lightgbm>=4.6
       - loky>=3.5
       - matplotlib>=3.10
@@ -32,7 +33,7 @@ dependencies:
       - scikit-learn>=1.9
       - scikit-posthocs>=0.20
       - scipy>=1.15
-      - sqlglot>=28
+      - sqlglot>=30
       - statsmodels>=0.14
       - tenacity>=9.0
       - threadpoolctl>=3.5

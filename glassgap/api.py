@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from os import PathLike, fspath
+import re
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from inspect import Parameter, signature
+from typing import Any
 
 import pandas as pd
+from narwhals.dependencies import is_into_dataframe
 
 from glassgap.errors import InputError
-from glassgap.readable import Label, Model
+from glassgap.readable import Model
 from glassgap.records import Findings, Role, Verdict
 from glassgap.report.console import dataset_summary, ranked
 from glassgap.report.validator import validator_page
+from glassgap.run.inputs import plan_study, takes_label_one
 from glassgap.run.pipeline import run_study
-from glassgap.settings import Metric, Settings
-from glassgap.study.definition import Study
+from glassgap.run.workers import start_workers
+from glassgap.settings import Settings, flag
 from glassgap.tables.prepare import prepare
 from glassgap.tables.sources import Source
 from glassgap.tracking import register
@@ -32,9 +37,10 @@ class Comparison:
     @property
     def leaderboard(self) -> pd.DataFrame:
         """Every entry with its role, status and scores."""
-        winners = self.findings.winners.values()
+        winners, recommended = self.findings.winners.values(), self.findings.recommended
         rows = [
-            {"entry": r.entry, "role": r.role, "best": r.entry in winners, "status": r.status}
+            {"entry": r.entry, "role": r.role, "best": r.entry in winners}
+            | {"recommended": r is recommended, "status": r.status}
             | r.metrics
             | {"note": r.note}
             for r in ranked(self.findings.records)
@@ -43,7 +49,7 @@ class Comparison:
 
     @property
     def model(self) -> Model:
-        """The small model that validation prefers."""
+        """The recommended model."""
         return self._model(self.findings.preferred)
 
     @property
@@ -57,8 +63,7 @@ class Comparison:
     @property
     def verdict(self) -> Verdict | None:
         """The verdict on :attr:`model`; None if it has no black box to be held against."""
-        role = self.findings.preferred
-        return self.findings.assessment.verdicts.get(role) if role else None
+        return self.findings.verdicts.get("recommended")
 
     def register(self, name: str, role: Role | None = None) -> str:
         """Register :attr:`model`, or a role's winner, as the champion; return its URI."""
@@ -86,69 +91,66 @@ class Comparison:
         return dataset_summary(self.findings)
 
 
-def compare(
-    frame: pd.DataFrame,
-    target: str,
-    *,
-    name: str = "table",
-    recipe: str | PathLike[str] = "default",
-    metric: Metric = "f1",
-    seed: int = 0,
-    max_size: int = 7,
-    tolerance: float = 0.02,
-    repeats: int = 1,
-    positive: Label | None = None,
-    drop: str | Iterable[str] = (),
-    keep: str | Iterable[str] = (),
-    group: str | None = None,
-    time: str | None = None,
-    special: str | float | Iterable[str | float] | Mapping[float, str] = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    experiment: str | None = None,
-) -> Comparison:
+def compare(frame: Any, target: Hashable, *, name: str = "table", **options: Any) -> Comparison:
     """Find what a readable model of ``target`` costs against the best black box.
 
-    The options are those of ``glassgap run``, and the runs go to the same tracking store.
+    The runs go to the same tracking store as those of ``glassgap run``.
 
     Parameters
     ----------
-    frame : DataFrame
+    frame : pandas or polars DataFrame
         Raw columns, with text categories and blanks as they are. It is not changed.
+    target : column name
     name : str, default="table"
         The dataset's name in the store.
-    special : codes, or a mapping from code to name
-        Numbers that are codes and not amounts, such as ``-9`` or ``{-9: "no record"}``.
+    **options
+        Those of ``glassgap run``, with ``_`` for ``-``; see :class:`glassgap.settings.Settings`.
+        Several columns may be a list. ``test`` may be a DataFrame, ``columns`` the mapping of the
+        columns file, ``special`` a mapping such as ``{-9: "no record"}``, and ``champion`` a fitted
+        classifier or a function from a DataFrame to scores.
+
+    Raises
+    ------
+    glassgap.errors.InputError
+        If the table or an option cannot be used. A model that fails raises nothing.
 
     Examples
     --------
-    >>> result = glassgap.compare(loans, target="default")  # doctest: +SKIP
-    >>> result.verdict.ruling  # doctest: +SKIP
-    >>> result.model.predict(applicants)  # doctest: +SKIP
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> tumours = load_breast_cancer(as_frame=True).frame
+    >>> result = compare(tumours, target="target", recipe="quick")
+    >>> result.model.size <= 7 and result.verdict.low < result.verdict.high
+    True
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"compare takes a pandas DataFrame, not {type(frame).__name__}.")
-    if isinstance(special, Mapping):
-        special = [f"{code}={meaning}" for code, meaning in special.items()]
-    label = None if positive is None else str(positive)
-    options = Settings(
-        target=target, positive=label, drop=drop, keep=keep, group=group, time=time, special=special
-    )
-    study = Study.load(
-        fspath(recipe),
-        metric=metric,
-        max_size=max_size,
-        tolerance=tolerance,
-        repeats=repeats,
-        table=options,
-    )
-    table = prepare(frame, name, options, label_one=study.follows_paper)
-    source = Source(name, table.features.size, lambda: table)
-    done = run_study(
-        study, [source], seed=seed, jobs=jobs, scheduler=scheduler, experiment=experiment
-    )
+    with _as_keywords():
+        if not is_into_dataframe(frame):
+            raise InputError(f"compare takes a DataFrame, not {type(frame).__name__}.")
+        settings = Settings(target=str(target), **options)
+        table = prepare(frame, name, settings, label_one=takes_label_one(settings))
+        sources = [Source(name, table.features.size, lambda: table)]
+        study, load = plan_study(settings, sources)
+        done = run_study(study, sources, load, start_workers(study))
     return Comparison(done.findings[0], done.experiment)
 
 
-def _texts(values: str | float | Iterable[str | float]) -> tuple[str, ...]:
-    return (str(values),) if isinstance(values, str | int | float) else tuple(map(str, values))
+@contextmanager
+def _as_keywords() -> Iterator[None]:
+    """Name options in errors as Python spells them, and not as the command line does."""
+    names = {flag(option.name): f"`{option.name}`" for option in fields(Settings)}
+    try:
+        yield
+    except InputError as error:
+        error.args = (re.sub(r"(?<!\S)--[a-z-]+", lambda m: names.get(m[0], m[0]), str(error)),)
+        raise
+
+
+# So that help() and a notebook's completion list every option.
+*_named, _ = signature(compare).parameters.values()
+compare.__signature__ = signature(compare).replace(  # type: ignore[attr-defined]
+    parameters=_named
+    + [
+        Parameter(option.name, Parameter.KEYWORD_ONLY, default=option.default)
+        for option in fields(Settings)
+        if option.name != "target"
+    ]
+)

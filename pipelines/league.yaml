@@ -1,5 +1,7 @@
 # The experiments of the League of Experts paper (Vogel et al. 2024). Run it with --metric accuracy.
-format_version: 1
+format_version: 2
+judged_on: holdout
+bag_folds: false
 synthetic_rows: 5000
 entries:
   - {model: random_forest, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}

@@ -1,6 +1,13 @@
 # Goethals, Martens and Evgeniou (2022). docs/methods.md lists every departure.
-format_version: 1
-protocol: paper
+format_version: 2
+metric: f1
+judged_on: holdout
+positive: label_one
+tune_cutoffs: false
+break_near_ties: false
+bag_folds: false
+soft_labels: false
+calibrate_surrogates: false
 entries:
   - {model: random_forest, role: black_box, variant: paper, trials: 2, search_rows: 2000}
   - {model: svm, role: black_box, variant: paper, trials: 14, search_rows: 1000, max_rows: 4500}

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,9 +14,8 @@ import psutil
 import requests
 import yaml
 
+from glassgap.run import offline
 from glassgap.settings import Settings
-from glassgap.study.contest import Contest
-from glassgap.study.definition import Study
 from glassgap.tables.prepare import prepare
 from glassgap.tables.sources import Source
 
@@ -33,31 +31,26 @@ TINY = [
 ]
 
 
-class Inline(Executor):
-    def submit(self, fn, *args, **kwargs):
-        future = Future()
-        future.set_result(fn(*args, **kwargs))
-        return future
-
-
 def write_recipe(folder, entries=TINY, spaces=None, **settings):
     for name, space in (spaces or {}).items():
         (folder / "search_spaces").mkdir(exist_ok=True)
         text = yaml.safe_dump({"format_version": 1, **space})
         (folder / "search_spaces" / f"{name}.yaml").write_text(text)
     path = folder / "recipe.yaml"
-    recipe = {"format_version": 1, "synthetic_rows": 300, "entries": entries, **settings}
+    recipe = {"format_version": 2, "synthetic_rows": 300, "entries": entries, **settings}
     path.write_text(yaml.safe_dump(recipe))
     return str(path)
 
 
-def contest(frame, recipe, target="default", seed=0, table=None, **options):
+def contest(frame, recipe, target="default", **options):
     """Run a whole contest in this process."""
-    table = Settings(target=target, **(table or {}))
-    study = Study.load(recipe, table=table, **options)
-    finished = Contest(study, prepare(frame, "table", table), seed, Inline())
+    finished = offline.contest(frame, target=target, recipe=recipe, **options)
     list(finished.run())
     return finished
+
+
+def findings(frame, recipe, target="default", **options):
+    return contest(frame, recipe, target, **options).findings()
 
 
 def environment(**extra):

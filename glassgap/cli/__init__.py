@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -21,6 +23,10 @@ from glassgap.run.process import collect_seldom
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         collect_seldom()
+        # Redirected output would otherwise be in the locale's encoding, which cannot hold all text.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         with plain_errors():
             return super().invoke(ctx)
 

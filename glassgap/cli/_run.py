@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from glassgap.cli.options import settings_options
+from glassgap.run.process import WORKER_ENVIRONMENT
 from glassgap.settings import Settings
 
 
@@ -16,32 +18,30 @@ from glassgap.settings import Settings
 @click.argument("dataset")
 @settings_options()
 def run(dataset: str, **options: Any) -> None:
-    """Run a study on DATASET: demo, all, PMLB names joined by commas, or a file.
+    """Run a study on DATASET: a file, demo-loans, demo, all, PMLB names, or an indexed folder.
 
     Running the same command again skips what has finished. The exit status is 1 if a model failed.
     """
+    settings = Settings(**options)
     _stop_on_signals()
+    os.environ.update(WORKER_ENVIRONMENT)
+    from glassgap.run.inputs import plan_study, takes_label_one
+    from glassgap.run.workers import start_workers
     from glassgap.study.definition import Study
     from glassgap.tables.profile import format_profile
     from glassgap.tables.sources import resolve
 
-    table = Settings(**options)
-    seed, jobs, scheduler, experiment = table.seed, table.jobs, table.scheduler, table.experiment
-    chosen = {name: getattr(table, name) for name in ("max_size", "tolerance", "repeats")}
-    reading = Settings(**{name: getattr(table, name) for name in table.reading_options})
-    study = Study.load(
-        table.recipe or "default", table=reading, metric=table.metric or "f1", **chosen
-    )
-    sources = resolve(dataset, table, label_one=study.follows_paper)
-    if table.target is not None:
-        click.echo(format_profile(sources[0].load().profile) + "\n", err=True)
+    # This process is still small and quiet, so workers can be forked with all that it has imported.
+    with start_workers(Study.load(settings), fork=True) as workers:
+        sources = resolve(dataset, settings, label_one=takes_label_one(settings))
+        study, load = plan_study(settings, sources)
+        if len(sources) == 1 and settings.reading_options not in ([], ["positive"]):
+            click.echo(format_profile(load(sources[0]).table.profile) + "\n", err=True)
 
-    from glassgap.report.console import dataset_summary, study_summary
-    from glassgap.run.pipeline import run_study
+        from glassgap.report.console import dataset_summary, study_summary
+        from glassgap.run.pipeline import run_study
 
-    done = run_study(
-        study, sources, seed=seed, jobs=jobs, scheduler=scheduler, experiment=experiment
-    )
+        done = run_study(study, sources, load, workers)
     if done.findings:
         alone = len(sources) == 1
         click.echo(dataset_summary(done.findings[0]) if alone else study_summary(done.findings))
@@ -49,7 +49,7 @@ def run(dataset: str, **options: Any) -> None:
         click.echo("\n".join(["", "Failed:", *(f"  {line}" for line in done.failures)]))
     click.echo(
         f"\nStudy {study.id} is in the MLflow experiment {done.experiment!r}. "
-        "Next: `mlflow ui`, `glassgap report` or `glassgap register`.",
+        "Next: `glassgap report`, `glassgap register` or `mlflow ui`.",
         err=True,
     )
     sys.exit(bool(done.failures))

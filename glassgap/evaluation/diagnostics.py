@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from glassgap.evaluation.metrics import confusion
+from glassgap.evaluation.predictors import Predictions
+from glassgap.evaluation.scorers import confusion
 from glassgap.readable.cells import Floats, Integers, Mask
-from glassgap.records import Diagnostics, Predictions
+from glassgap.records import Diagnostics
 
 _MOST_BINS = 10
 _ROWS_PER_BIN = 20
@@ -16,7 +17,7 @@ def diagnose(labels: Integers, answers: Predictions) -> Diagnostics:
     n_classes = answers.probabilities.shape[1]
     shown = 1 if n_classes == 2 else answers.decisions
     forecasts = answers.probabilities[np.arange(len(labels)), shown]
-    counts = confusion(labels, answers.decisions, n_classes)
+    counts = confusion(labels, answers)
     return Diagnostics(counts.tolist(), _calibration(forecasts, labels == shown))
 
 

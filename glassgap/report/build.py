@@ -52,7 +52,7 @@ def write_dataset_report(findings: Findings, out: Path) -> Path:
         "preferred": findings.preferred,
         "test_scores": findings.test_scores,
         "gaps": {name: {"difference": d, "relative": r} for name, (d, r) in findings.gaps.items()},
-        **asdict(findings.assessment),
+        **asdict(findings.evaluation),
         "validation_by_size": findings.curve,
     }
     (out / "summary.json").write_text(json.dumps(summary, indent=1, allow_nan=False))

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glassgap.evaluation.metrics import GAPS, METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.readable.conditions import printable
-from glassgap.records import CONTEST_ROLES, Findings, Record
+from glassgap.records import CONTEST_ROLES, GAPS, Findings, Record
 from glassgap.report.validator import headline
 
 WIDTH = 100
@@ -24,8 +24,8 @@ def dataset_summary(findings: Findings) -> str:
         else f"{len(classes)} classes"
     )
     parts = [
-        f"{printable(findings.dataset)}: {findings.train_rows:,} training and "
-        f"{findings.test_rows:,} test rows, {task}, scored by {METRIC_NAMES[findings.metric]}",
+        f"{printable(findings.dataset)}: {findings.design.train_rows:,} training and "
+        f"{findings.design.test_rows:,} test rows, {task}, scored by {SCORERS[findings.metric].title}",
         _leaderboard(findings),
         "\n".join(
             f"{name.replace('_', ' '):<26}{difference:+.3f}  ({relative:+.1%})"
@@ -46,7 +46,7 @@ def study_summary(datasets: Sequence[Findings]) -> str:
         for role in CONTEST_ROLES:
             row += [_number(findings.test_scores.get(role), 3), findings.winners.get(role, "")]
         rows.append(row)
-    lines = [f"Test {METRIC_NAMES[datasets[0].metric]} of the winners by validation", ""]
+    lines = [f"Test {SCORERS[datasets[0].metric].title} of the winners by validation", ""]
     lines += [_aligned(rows, right=(1, 3, 5)), ""]
     for name in GAPS:
         if gaps := [findings.gaps[name] for findings in datasets if name in findings.gaps]:

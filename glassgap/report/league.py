@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.records import StudyResults
 from glassgap.report.figures import COLOURS, WIDTH, styled
 from glassgap.report.section import Chart, Section, Table
@@ -35,7 +35,7 @@ def league_section(results: StudyResults, view: View | None = None) -> Section:
     scores = Scores(results, view or View(metric="accuracy"))
     if not scores.runs["model"].isin(["loe", "rule_loe"]).any():
         return Section(_TITLE, ["This study has no finished league; run it with --recipe league."])
-    metric, table = METRIC_NAMES[scores.metric], league.by_dataset(scores)
+    metric, table = SCORERS[scores.metric].title, league.by_dataset(scores)
     grid, routing = league.score_grid(table), league.routing(table)
     findings = [
         f"On {count(len(pair), 'dataset')}, the mean {metric} of {first} is "

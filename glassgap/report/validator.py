@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import isclose
 
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.readable.conditions import printable, quoted
 from glassgap.readable.decimals import spell
 from glassgap.readable.model import ON_BLANKS
@@ -39,8 +39,8 @@ def validator_page(findings: Findings) -> str:
         warnings=_warnings(findings),
         winners=winners,
         models={role: record.load() for role, record in small.items()},
-        gaps={role: _figures(findings, role) for role in findings.assessment.verdicts},
-        pooled=any(_is_pooled(findings, role) for role in findings.assessment.verdicts),
+        gaps={role: _figures(findings, role) for role in findings.verdicts},
+        pooled=any(_is_pooled(findings, role) for role in findings.verdicts),
         on_blanks=ON_BLANKS,
         draw=drawing,
         spell=spell,
@@ -54,7 +54,7 @@ def _small_winners(findings: Findings) -> dict[Role, Record]:
 
 def _metric(findings: Findings) -> str:
     averaged = len(findings.classes) > 2 and findings.metric in ("f1", "roc_auc")
-    return ("macro " if averaged else "") + METRIC_NAMES[findings.metric]
+    return ("macro " if averaged else "") + SCORERS[findings.metric].title
 
 
 def _ruling(findings: Findings, role: Role, record: Record) -> str:
@@ -66,7 +66,7 @@ def _ruling(findings: Findings, role: Role, record: Record) -> str:
         name += ", which validation prefers,"
     test = f"test_{findings.metric}"
     scores = f"{name} has a test {_metric(findings)} of {record.metrics[test]:.3f}"
-    verdict, black_box = findings.assessment.verdicts.get(role), findings.winner("black_box")
+    verdict, black_box = findings.verdicts.get(role), findings.winner("black_box")
     if verdict is None or black_box is None:
         return f"No verdict: {scores}, but no black box finished to hold it against."
     gap, low, high = _figures(findings, role)
@@ -81,17 +81,13 @@ def _ruling(findings: Findings, role: Role, record: Record) -> str:
 
 def _is_pooled(findings: Findings, role: Role) -> bool:
     """Whether the gap is a mean over repeats, and so not the difference of the scores shown."""
-    first, second = (
-        record.metrics[f"test_{findings.metric}"]
-        for each in ("black_box", role)
-        if (record := findings.winner(each))
-    )
-    return not isclose(findings.assessment.verdicts[role].gap, first - second, abs_tol=1e-9)
+    first, second = (findings.test_scores[each] for each in ("black_box", role))
+    return not isclose(findings.verdicts[role].gap, first - second, abs_tol=1e-9)
 
 
 def _figures(findings: Findings, role: Role) -> list[str]:
     """Print the gap and its bounds, with the digits that show their side of the tolerance."""
-    verdict, tolerance = findings.assessment.verdicts[role], findings.tolerance
+    verdict, tolerance = findings.verdicts[role], findings.tolerance
     bounds = (verdict.low, verdict.high)
     digits = 3
     while digits < 9 and any((round(x, digits) > tolerance) != (x > tolerance) for x in bounds):
@@ -107,10 +103,10 @@ def _warnings(findings: Findings) -> list[str]:
         for column in findings.profile.columns
         if column.suspect
     ]
-    if findings.winners and not findings.assessment.beats_constant:
+    if findings.winners and not findings.evaluation.beats_constant:
         warnings.append(
             f"No model beats a constant guess by a clear margin: one answer for every row has a "
-            f"test {_metric(findings)} of {findings.assessment.constant_score:.3f}. "
+            f"test {_metric(findings)} of {findings.evaluation.constant_score:.3f}. "
             "A small gap does not make such a model useful."
         )
     return warnings + _stronger_rival(findings)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.stats.scores import Scores
 
 _MOST_NAMES = 15
@@ -38,7 +38,7 @@ def left_out(items: Iterable[str], reason: str) -> list[str]:
 
 def reading(scores: Scores) -> str:
     """Say which view the numbers were computed under."""
-    metric, tuned = METRIC_NAMES[scores.metric], METRIC_NAMES[scores.results.metric]
+    metric, tuned = SCORERS[scores.metric].title, SCORERS[scores.results.metric].title
     parts = [f"Scores are {metric} on the test rows."]
     if scores.view.winners == "test":
         parts.append(

@@ -6,8 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from glassgap.evaluation.metrics import GAPS, relative_gap
-from glassgap.records import CONTEST_ROLES, StudyResults
+from glassgap.records import CONTEST_ROLES, GAPS, StudyResults, relative_gap
 from glassgap.stats.view import View
 
 KEY = ["dataset", "seed"]

@@ -1,1 +1,1 @@
-"""Split, tune, distil and choose: tasks in, plain records out. Nothing here knows MLflow."""
+"""Selection: folds, tuning, distillation and winners. It sees no test row, and knows no store."""

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.readable import Cells, Model
+from glassgap.evaluation.predictors import ModelPredictor, Predictions, Predictor
+from glassgap.readable import Cells
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.model import decide
-from glassgap.study.black_box import FittedBlackBox
+from glassgap.study.definition import Study
+from glassgap.tables.rows import Rows
 
 NEIGHBOURS = 10
 MAX_PARENTS = 1500
@@ -25,27 +27,40 @@ BLENDED = 0.3
 SYNTHETIC_WEIGHT = 4.0
 
 
-@dataclass(frozen=True, eq=False)
-class Teacher:
-    """A black box as fitted in one fold, with the cut-off that goes with it."""
+def distillation_set(
+    real: TrainingSet, rows: Rows, teacher: Predictor, study: Study, seed: int
+) -> TrainingSet:
+    """Return what a surrogate learns from: the teacher's answers in place of the true labels.
 
-    model: Model | FittedBlackBox
-    cutoff: float | None
+    ``real`` holds the same ``rows``. A column of scores has no answers for any others.
+    """
+    cells, weights, oracle = real.cells, real.weights, None
+    if isinstance(teacher, ModelPredictor):
+        model, cutoff = teacher.model, teacher.cutoff
 
-    def __call__(self, cells: Cells) -> Integers:
-        return decide(self.model.probabilities(cells), self.cutoff)
+        def oracle(cells: Cells) -> Integers:
+            return decide(model.probabilities(cells), cutoff)
 
-
-def lesson(real: TrainingSet, teacher: Teacher, synthetic_rows: int, seed: int) -> TrainingSet:
-    """Return what a surrogate learns from: rows with the teacher's labels in place of the truth."""
-    cells, weights = real.cells, real.weights
-    wanted = max(synthetic_rows - len(real), synthetic_rows // 2)
-    count = min(wanted, MAX_CELLS // max(len(cells.columns), 1), 20 * len(real))
-    if count and real.encoder.dense:
-        invented = synthesise(real, count, np.random.default_rng(seed))
-        cells = replace(cells, values=np.vstack([cells.values, invented]))
-        weights = np.r_[weights, np.full(count, min(1, SYNTHETIC_WEIGHT * len(real) / count))]
-    return replace(real, cells=cells, labels=teacher(cells), weights=weights, oracle=teacher)
+        synthetic_rows = study.recipe.synthetic_rows
+        wanted = max(synthetic_rows - len(real), synthetic_rows // 2)
+        count = min(wanted, MAX_CELLS // max(len(cells.columns), 1), 20 * len(real))
+        if count and real.encoder.dense:
+            invented = synthesise(real, count, np.random.default_rng(seed))
+            cells = replace(cells, values=np.vstack([cells.values, invented]))
+            weights = np.r_[weights, np.full(count, min(1, SYNTHETIC_WEIGHT * len(real) / count))]
+        found = Predictions.at(model.probabilities(cells), cutoff)
+    else:
+        found = teacher.predictions(rows)
+    soft = study.recipe.soft_labels and study.scorer.goal == "ranking"
+    return replace(
+        real,
+        cells=cells,
+        labels=found.decisions,
+        weights=weights,
+        oracle=oracle,
+        targets=found.probabilities if soft else None,
+        real=real,
+    )
 
 
 def synthesise(real: TrainingSet, count: int, random: np.random.Generator) -> Floats:

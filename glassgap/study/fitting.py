@@ -2,66 +2,132 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.learners.base import constant
-from glassgap.readable import Model
+from glassgap.evaluation.predictors import Classifier, Predictor
+from glassgap.learners.calibration import calibrate
+from glassgap.readable import Model, PointsTable
+from glassgap.records import SMALL_ROLES
 from glassgap.study.black_box import FittedBlackBox
+from glassgap.study.champion import ChampionScores
 from glassgap.study.definition import ends_readable
-from glassgap.study.distillation import Teacher, lesson
+from glassgap.study.distillation import distillation_set
+from glassgap.study.ensemble import bagged
 from glassgap.study.recipe import Entry, Params
-from glassgap.study.training import Training
+from glassgap.study.training import FINAL, Training
+from glassgap.study.worker_state import TRAINING_SETS
 
 Fitted = Model | FittedBlackBox
+#: The most fits that are kept for the other selections of a plan.
+MAX_SHARED_FITS = 120
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
-    """An entry on one dataset. A surrogate's teacher in each fold never saw that fold."""
+class Teachers:
+    """A black box as fitted in each fold, which it never saw, and in ``FINAL``.
+
+    ``key`` tells it from every other teacher of the same rows.
+    """
+
+    entry: str
+    key: Hashable
+    by_fold: Mapping[int, Predictor]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    """An entry in one selection.
+
+    Attributes
+    ----------
+    shared : dict or None
+        Fits by their parameters and training rows, where other selections may need the same.
+    """
 
     training: Training
     entry: Entry
-    teachers: Mapping[int, Teacher] | None = None
+    teachers: Teachers | None = None
+    shared: dict[Hashable, Fitted] | None = field(default=None, repr=False)
 
     @property
     def seed(self) -> int:
         return self.training.derived_seed(self.entry.name)
 
+    def champion(self, fold: int) -> Predictor | None:
+        """Return the teacher if it is the user's own model, which its surrogates explain."""
+        teacher = self.teachers.by_fold[fold] if self.teachers else None
+        return teacher if isinstance(teacher, ChampionScores) else None
+
     def fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
-        estimator, preparation = self.training.study.build(self.entry, params, self.seed)
-        sample = self._sample(fold, cap)
-        if ends_readable(estimator):
-            return self._finish(estimator.learn(sample), fold, cap)
-        if not (np.ptp(sample.labels) and sample.encoder.dense):
-            return constant(sample)
-        return FittedBlackBox.fit(estimator, sample, **preparation)
+        """Fit to a validation fold's training rows. Boosting stops by its validation rows."""
+        model = self._shared_fit(params, fold, cap)
+        if isinstance(model, Model):
+            return model
+        rows = self.training.validation_rows(fold, cap)
+        return model.stopped(rows.cells, rows.labels, rows.weights)
+
+    def refit(self, params: Params, folds: Sequence[Fitted]) -> Classifier:
+        """Fit to all the rows. A black box is then bagged with its fits in the ``folds``."""
+        training, cap = self.training, self.entry.max_rows
+        model = self._shared_fit(params, FINAL, cap)
+        if isinstance(model, Model):
+            return model
+        members = [member for member in folds if isinstance(member, FittedBlackBox)]
+        rounds = [member.rounds for member in members if member.rounds]
+        refit = model.at(round(sum(rounds) / len(rounds)) if rounds else None)
+        if not (training.study.recipe.bag_folds and self.entry.role == "black_box"):
+            return refit
+        shares = [training.count(k, cap) / training.count(FINAL, cap) for k in range(len(members))]
+        return bagged(refit, members[: training.per_round], shares)
 
     def fit_sizes(self, params: Params, fold: int, sizes: Sequence[int]) -> list[Model]:
         estimator, _ = self.training.study.build(self.entry, params, self.seed)
         cap = self.entry.max_rows
-        models = estimator.learn_sizes(self._sample(fold, cap), sizes)
+        models = estimator.learn_sizes(self._training_set(fold, cap), sizes)
         return [self._finish(model, fold, cap) for model in models]
 
-    def _sample(self, fold: int, cap: int | None) -> TrainingSet:
-        real = self.training.sample(fold, cap)
-        if self.teachers is None:
-            return real
-        teacher, rows = self.teachers[fold], self.training.study.recipe.synthetic_rows
-        seed = self.training.derived_seed(f"lesson {fold}")
-        return real.shared(teacher, lambda: lesson(real, teacher, rows, seed))
+    def _shared_fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
+        if self.shared is None or self.teachers:
+            return self._fit(params, fold, cap)
+        key = (repr(sorted(params.items())), self.training.key(fold, cap))
+        model = self.shared.get(key) or self._fit(params, fold, cap)
+        if len(self.shared) < MAX_SHARED_FITS:
+            self.shared[key] = model
+        return model
+
+    def _fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
+        estimator, preparation = self.training.study.build(self.entry, params, self.seed)
+        train = self._training_set(fold, cap)
+        if ends_readable(estimator):
+            return self._finish(estimator.learn(train), fold, cap)
+        return FittedBlackBox.fit(estimator, train, **preparation)
+
+    def _training_set(self, fold: int, cap: int | None) -> TrainingSet:
+        training, teachers = self.training, self.teachers
+        constrained = self.entry.constrained and self.entry.role in SMALL_ROLES
+        if teachers is None:
+            return training.training_set(fold, cap, constrained=constrained)
+
+        def distil() -> TrainingSet:
+            real = training.training_set(fold, cap, constrained=constrained)
+            rows, seed = training.train_rows(fold, cap), training.derived_seed(f"lesson {fold}")
+            return distillation_set(real, rows, teachers.by_fold[fold], training.study, seed)
+
+        key = (teachers.key, fold, training.key(fold, cap), constrained)
+        return TRAINING_SETS.get(key, distil)
 
     def _finish(self, model: Model, fold: int, cap: int | None) -> Model:
-        """Make the probabilities risks: estimate them on the true labels of all the fold's rows."""
-        training = self.training
-        rows = training.fitting(fold)
-        if self.teachers is None:
-            recount = training.count(fold, cap) < len(rows.labels)
+        """Calibrate on the true labels of all the fold's rows, and apply the credit scale."""
+        training, study = self.training, self.training.study
+        if self.teachers:
+            recount = study.recipe.calibrate_surrogates
         else:
-            recount = not training.study.follows_paper
+            recount = training.count(fold, cap) < len(training.available(fold))
         if recount:
-            model = model.calibrated(rows.cells, rows.labels, np.ones(len(rows.labels)))
+            rows = training.all_rows(fold)
+            model = calibrate(model, rows.cells, rows.labels, rows.weights)
+        if study.settings.scale and isinstance(model, PointsTable):
+            model = model.scaled(*study.settings.scale)
         return replace(model, target=training.target)

@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from glassgap.errors import InputError
+from glassgap.settings import Metric
 
 _PACKAGE = Path(__file__).parents[1]
 #: The wheel carries the YAML inside the package; a checkout keeps it beside the package.
@@ -17,6 +18,19 @@ BUILT_IN = _PACKAGE if (_PACKAGE / "pipelines").is_dir() else _PACKAGE.parent
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=100)]
 Params = dict[str, Any]
+#: The model of an entry that mixes the other black boxes. It needs no search space.
+ENSEMBLE = "ensemble"
+#: The recipe fields that make the protocol of Goethals et al. (2022).
+PAPER_PROTOCOL = {
+    "metric": "f1",
+    "judged_on": "holdout",
+    "positive": "label_one",
+    "tune_cutoffs": False,
+    "break_near_ties": False,
+    "bag_folds": False,
+    "soft_labels": False,
+    "calibrate_surrogates": False,
+}
 
 
 class _Strict(BaseModel):
@@ -85,6 +99,7 @@ class Entry(_Strict):
     max_size: PositiveInt | None = None
     max_rows: Annotated[int, Field(ge=50)] | None = None
     search_rows: Annotated[int, Field(ge=50)] | None = None
+    constrained: bool = True
 
     @model_validator(mode="before")
     @classmethod
@@ -99,8 +114,15 @@ class Entry(_Strict):
 class Recipe(_Strict):
     """A file in ``pipelines/``; ``docs/recipes.md`` explains each field."""
 
-    format_version: Literal[1]
-    protocol: Literal["glassgap", "paper"] = "glassgap"
+    format_version: Literal[1, 2]
+    metric: Metric | None = None
+    judged_on: Literal["holdout", "every_row"] | None = None
+    positive: Literal["rarer", "label_one"] = "rarer"
+    tune_cutoffs: bool = True
+    break_near_ties: bool = True
+    bag_folds: bool = True
+    soft_labels: bool = True
+    calibrate_surrogates: bool = True
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.25
     folds: Annotated[int, Field(ge=2)] = 5
     repeat_rows: Annotated[int, Field(ge=0)] = 0
@@ -109,6 +131,17 @@ class Recipe(_Strict):
     synthetic_rows: Annotated[int, Field(ge=0)] = 0
     time_limit: Annotated[float, Field(gt=0)] = 3600
     entries: Annotated[list[Entry], Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, data: Any) -> Any:
+        """Restate version 1's ``protocol`` as the fields that it stood for."""
+        if not isinstance(data, dict) or data.get("format_version") != 1:
+            return data
+        rest = dict(data, format_version=2)
+        if (protocol := rest.pop("protocol", "glassgap")) not in ("glassgap", "paper"):
+            raise ValueError(f"protocol is glassgap or paper, not {protocol!r}")
+        return (PAPER_PROTOCOL if protocol == "paper" else {}) | rest
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -137,6 +170,10 @@ def load_recipe(recipe: str) -> tuple[Recipe, dict[str, SearchSpace]]:
     files = {file.stem: file for top in folders for file in top.glob("search_spaces/*.yaml")}
     spaces = {}
     for entry in loaded.entries:
+        if entry.model == ENSEMBLE and ENSEMBLE not in files:
+            if entry.role != "black_box":
+                raise InputError(f"{path}: the ensemble has the role black_box.")
+            continue
         if entry.model not in files:
             close = difflib.get_close_matches(entry.model, files, n=1)
             hint = f"Did you mean {close[0]}?" if close else "Put one beside the recipe."

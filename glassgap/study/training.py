@@ -1,38 +1,73 @@
-"""One dataset's training rows and folds: all that tuning is allowed to see."""
+"""Training rows and their folds: all that a selection is allowed to see."""
 
 from __future__ import annotations
 
+import hashlib
 import zlib
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.readable import Cells, Label
-from glassgap.readable.cells import Floats, Integers
+from glassgap.readable.cells import Integers
+from glassgap.study.constraints import is_constrained, unconstrained
 from glassgap.study.definition import Study
-from glassgap.study.splits import Fold, Splits, earliest, stratified_order
-from glassgap.tables.table import Table
+from glassgap.study.folds import Fold, Split, stratified_sample
+from glassgap.study.worker_state import TRAINING_SETS
+from glassgap.tables.rows import Rows
 
 #: Stands for all the training rows wherever a fold is expected.
 FINAL = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """Labelled rows. Of two classes, 1 is the positive one."""
+class Plan:
+    """One or more selections on rows of one table, as they travel to a worker.
 
-    cells: Cells
-    labels: Integers
+    Each selection sees only its own rows. They travel together so that a fit on the same rows is
+    made once.
+    """
 
-    def take(self, rows: Integers) -> Rows:
-        return Rows(self.cells.take(rows), self.labels[rows])
+    study: Study
+    digest: str
+    seed: int
+    target: str
+    classes: tuple[Label, ...]
+    rows: Rows
+    splits: tuple[Split, ...]
+
+    @classmethod
+    def of(
+        cls,
+        study: Study,
+        digest: str,
+        seed: int,
+        target: str,
+        classes: tuple[Label, ...],
+        rows: Rows,
+        splits: Sequence[Split],
+    ) -> Plan:
+        """Keep only the rows that some split trains on."""
+        used = np.unique(np.concatenate([split.train for split in splits]))
+        splits = [replace(split, train=np.searchsorted(used, split.train)) for split in splits]
+        rows = replace(rows if len(used) == len(rows) else rows.take(used), segments={})
+        return cls(study, digest, seed, target, classes, rows, tuple(splits))
+
+    def training(self, index: int) -> Training:
+        split = self.splits[index]
+        rows = self.rows.take(split.train)
+        about = (self.study, self.digest, self.seed, self.target, self.classes)
+        return Training(*about, rows, split.folds, split.per_round)
+
+    def trainings(self) -> Iterator[Training]:
+        return map(self.training, range(len(self.splits)))
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The training side of one split, and the samples that a worker has already made from it."""
+    """The rows and folds of one selection."""
 
     study: Study
     digest: str
@@ -42,47 +77,68 @@ class Training:
     rows: Rows
     folds: list[Fold]
     per_round: int
-    cache: dict = field(default_factory=dict, repr=False)
+    _validation: dict[Hashable, Rows] = field(default_factory=dict, init=False, repr=False)
 
     def derived_seed(self, purpose: str) -> int:
         return zlib.crc32(f"{self.seed}/{purpose}".encode()) >> 1
 
     def count(self, fold: int, cap: int | None) -> int:
         """Return how many rows a model with this cap gets in a fold."""
-        available = len(self.rows.labels if fold == FINAL else self.folds[fold][0])
+        available = len(self.rows if fold == FINAL else self.folds[fold].train)
         by_width = self.study.recipe.max_cells // max(len(self.rows.cells.columns), 1)
         return min(available, cap or available, max(by_width, 100))
 
-    def fitting(self, fold: int) -> Rows:
-        return self.rows if fold == FINAL else self.rows.take(self.folds[fold][0])
+    def key(self, fold: int, cap: int | None) -> Hashable:
+        """Identify the rows that a model gets, alike in every selection that has them."""
+        positions = self.rows.positions[self.available(fold)]
+        rows = hashlib.blake2b(positions.tobytes(), digest_size=16).digest()
+        return self.study.id, self.digest, self.seed, rows, self.count(fold, cap)
 
-    def checking(self, fold: int, cap: int | None = None) -> Rows:
-        return self.rows.take(earliest(self.folds[fold][1], self._places, cap))
+    def all_rows(self, fold: int) -> Rows:
+        """Return a fold's training rows."""
+        return _normalised(self.rows if fold == FINAL else self.rows.take(self.available(fold)))
 
-    def sample(self, fold: int, cap: int | None) -> TrainingSet:
+    def train_rows(self, fold: int, cap: int | None) -> Rows:
         """Return a fold's training rows or, beyond the cap, a stratified sample of them."""
-        key = (fold, self.count(fold, cap))
-        if key not in self.cache:
-            available = np.arange(len(self.rows.labels)) if fold == FINAL else self.folds[fold][0]
-            rows = self.rows.take(earliest(available, self._places, key[1]))
-            self.cache[key] = TrainingSet.of(rows.cells, rows.labels, self.classes)
-        return self.cache[key]
+        return self._sampled(self.available(fold), self.count(fold, cap))
 
-    @cached_property
-    def _places(self) -> Floats:
-        return stratified_order(self.rows.labels, self.derived_seed("sample"))
+    def validation_rows(self, fold: int, cap: int | None = None) -> Rows:
+        available = self.folds[fold].validation
+        key = (fold, min(len(available), cap or len(available)))
+        if key not in self._validation:
+            self._validation[key] = self._sampled(available, key[1])
+        return self._validation[key]
+
+    def out_of_fold(self, folds: int | None = None) -> tuple[Rows, Integers]:
+        """Return the validation rows of the first folds, one after another, and each row's fold."""
+        parts = [fold.validation for fold in self.folds[:folds]]
+        numbers = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        no_cells = replace(self.rows, cells=Cells((), np.empty((len(self.rows), 0))))
+        return no_cells.take(np.concatenate(parts)), numbers
+
+    def training_set(self, fold: int, cap: int | None, *, constrained: bool = True) -> TrainingSet:
+        """Encode :meth:`train_rows`, once for all the entries that a worker fits to them."""
+        columns = self.rows.cells.columns
+        lifted = not constrained and any(map(is_constrained, columns))
+
+        def encode() -> TrainingSet:
+            rows = self.train_rows(fold, cap)
+            cells = rows.cells
+            if lifted:
+                cells = replace(cells, columns=tuple(map(unconstrained, columns)))
+            return TrainingSet.of(cells, rows.labels, self.classes, rows.weights)
+
+        return TRAINING_SETS.get((self.key(fold, cap), lifted), encode)
+
+    def available(self, fold: int) -> Integers:
+        return np.arange(len(self.rows)) if fold == FINAL else self.folds[fold].train
+
+    def _sampled(self, available: Integers, count: int) -> Rows:
+        sample = stratified_sample(self.rows.labels[available], count, self.derived_seed("sample"))
+        return _normalised(self.rows.take(available[sample]))
 
 
-def divide(study: Study, table: Table, splits: Splits, seed: int) -> tuple[Training, Rows]:
-    """Part the training rows from the test rows, so that not even a category's name is shared."""
-    labels, classes = table.labels, table.classes
-    if table.positive == 0:
-        labels, classes = 1 - labels, classes[::-1]
-    train, test = (
-        Rows(Cells.from_frame(table.features.iloc[rows], table.columns), labels[rows])
-        for rows in (splits.train, splits.test)
-    )
-    training = Training(
-        study, table.digest, seed, table.target, classes, train, splits.folds, splits.per_round
-    )
-    return training, test
+def _normalised(rows: Rows) -> Rows:
+    """Give the weights a mean of 1, in single precision, so that their scale changes nothing."""
+    weights = (rows.weights / rows.weights.mean()).astype(np.float32).astype(float)
+    return replace(rows, weights=weights)

@@ -11,13 +11,12 @@ import numpy as np
 import optuna
 from optuna.trial import FrozenTrial, TrialState
 
-from glassgap.evaluation import metrics
+from glassgap.errors import TaskError
 from glassgap.readable import Model
 from glassgap.readable.cells import Floats
-from glassgap.readable.model import decide
-from glassgap.study.fitting import Candidate, Fitted
+from glassgap.study.fitting import Fitted, Fitter
 from glassgap.study.recipe import Dimension, Params
-from glassgap.study.validation import choose_cutoff, merit
+from glassgap.study.validation import fold_merit
 
 #: How many standard errors a trial may trail the best one by, at the start of a round.
 PATIENCE = 0.7
@@ -49,9 +48,9 @@ class TrailingPruner(optuna.pruners.BasePruner):
         return bool(behind > PATIENCE * sqrt(error * (self.folds - done) / self.rows_per_fold) / 2)
 
 
-def tune(candidate: Candidate) -> Tuned:
+def tune(fitter: Fitter) -> Tuned:
     """Search on the first round of folds. If every trial fails, raise the first one's error."""
-    training, entry = candidate.training, candidate.entry
+    training, entry = fitter.training, fitter.entry
     search = training.study.search(entry)
     space = {name: _distribution(d) for name, d in search.search.items() if name not in entry.fixed}
     sizes = [len(d.choices or ()) for name, d in search.search.items() if name in space]
@@ -65,13 +64,13 @@ def tune(candidate: Candidate) -> Tuned:
     reusable = not cheaper and all(
         training.count(k, cap) == training.count(k, entry.max_rows) for k in folds
     )
-    checks = [training.checking(k, None if reusable else cap) for k in folds]
+    checks = [training.validation_rows(k, None if reusable else cap) for k in folds]
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(
         direction="maximize",
         sampler=optuna.samplers.TPESampler(
-            seed=candidate.seed, n_startup_trials=max(len(search.first), 3)
+            seed=fitter.seed, n_startup_trials=max(len(search.first), 3)
         ),
         pruner=TrailingPruner(len(folds), len(checks[0].labels)),
     )
@@ -86,31 +85,26 @@ def tune(candidate: Candidate) -> Tuned:
             continue
         seen.append(trial.params)
         started, state, values, kept = time.thread_time(), TrialState.COMPLETE, [], {}
+        cause = {}
         try:
             for fold, rows in zip(folds, checks, strict=True):
-                model = candidate.fit(trial.params | cheaper, fold, cap)
+                model = fitter.fit(trial.params | cheaper, fold, cap)
                 answers = model.probabilities(rows.cells)
                 kept[fold] = model, answers
-                decisions = decide(answers, choose_cutoff(training, rows.labels, answers))
-                score = metrics.score(training.study.metric, rows.labels, answers, decisions)
-                conditions = (
-                    model.n_conditions
-                    if isinstance(model, Model) and entry.role != "unconstrained"
-                    else 0
-                )
-                values.append(
-                    merit(training, score, metrics.roc_auc(rows.labels, answers), conditions)
-                )
+                priced = isinstance(model, Model) and entry.role != "unconstrained"
+                conditions = model.n_conditions if isinstance(model, Model) and priced else 0
+                champion = fitter.champion(fold)
+                values.append(fold_merit(training, rows, answers, conditions, champion))
                 trial.report(values[-1], fold)
                 if trial.should_prune():
                     state = TrialState.PRUNED
                     break
         except Exception as error:  # A setting that cannot be fitted is a result, not the end.
             errors.append(error)
-            state = TrialState.FAIL
+            state, cause = TrialState.FAIL, {"cause": str(TaskError.of(error))}
         value = float(np.mean(values)) if values else None
         study.tell(trial, value if state == TrialState.COMPLETE else None, state=state)
-        outcome = {"state": state.name, "merit": value, "folds": len(values)}
+        outcome = {"state": state.name, "merit": value, "folds": len(values), **cause}
         seconds = round(time.thread_time() - started, 3)
         tuned.trials.append({"trial": len(seen), **trial.params, **outcome, "cpu_seconds": seconds})
         if state == TrialState.COMPLETE and value is not None and value > best:

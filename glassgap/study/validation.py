@@ -1,4 +1,4 @@
-"""Scores from out-of-fold answers: cut-offs, the validation score and the merit that chooses."""
+"""Scores from out-of-fold probabilities: cut-offs, validation scores and the merit that chooses."""
 
 from __future__ import annotations
 
@@ -7,88 +7,98 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glassgap.evaluation import metrics
+from glassgap.evaluation.cutoffs import cutoff_by_rule
+from glassgap.evaluation.fidelity import fidelities
+from glassgap.evaluation.predictors import Predictions, Predictor
+from glassgap.evaluation.scorers import ROC_AUC, Scorer
+from glassgap.evaluation.scores import all_scores, mean_score
 from glassgap.readable.cells import Floats, Integers
-from glassgap.readable.decimals import shortest_between
-from glassgap.readable.model import decide
-from glassgap.settings import METRICS, Metric
 from glassgap.study.training import FINAL, Training
+from glassgap.tables.rows import Rows
 
 #: Both nudges to the merit shrink with the square root of the rows, as the score's noise does.
 RANKING_WEIGHT = 2.0
 CONDITION_PRICE = 0.015
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Validation:
-    """Scores by metric, and the cut-off for each fold and for ``FINAL`` (None: the likeliest)."""
+    """An entry's out-of-fold results.
+
+    Attributes
+    ----------
+    cutoffs : dict
+        For each fold and for ``FINAL``; None decides for the likeliest class.
+    predictions : list of Predictions
+        Each fold's, with a cut-off that was chosen on the other folds of its round.
+    """
 
     scores: dict[str, float]
     cutoffs: dict[int, float | None]
+    predictions: list[Predictions]
 
 
-def validate(training: Training, answers: Sequence[Floats]) -> Validation:
-    """Score each fold's probabilities, with a cut-off chosen on the other folds of its round."""
-    labels = [training.rows.labels[check] for _, check in training.folds]
-    everything = range(len(answers))
+def validate(training: Training, probabilities: Sequence[Floats]) -> Validation:
+    """Choose cut-offs for each fold's probabilities, and score them."""
+    rows, folds = training.out_of_fold()
+    pooled, size = np.vstack(probabilities), training.per_round
 
-    def cutoff(folds: Sequence[int]) -> float | None:
-        truth = np.concatenate([labels[k] for k in folds])
-        return choose_cutoff(training, truth, np.vstack([answers[k] for k in folds]))
+    def cutoff(fold: int) -> float | None:
+        kept = (folds != fold) & ((folds // size == fold // size) | (fold == FINAL))
+        return choose_cutoff(training, rows.labels[kept], pooled[kept], rows.weights[kept])
 
-    size = training.per_round
-    cutoffs = {
-        fold: cutoff([k for k in everything if k != fold and k // size == fold // size])
-        for fold in everything
-    }
-    decisions = np.concatenate([decide(answers[k], cutoffs[k]) for k in everything])
-    scores = all_scores(np.concatenate(labels), np.vstack(answers), decisions)
-    # Folds' scores are on slightly different scales, so their rankings are not pooled.
-    mixed = [k for k in everything if np.ptp(labels[k])] or everything
-    scores["roc_auc"] = float(np.mean([metrics.roc_auc(labels[k], answers[k]) for k in mixed]))
-    return Validation(scores, cutoffs | {FINAL: cutoff(everything)})
+    cutoffs = {fold: cutoff(fold) for fold in (*range(len(probabilities)), FINAL)}
+    predictions = [Predictions.at(found, cutoffs[k]) for k, found in enumerate(probabilities)]
+    joined = Predictions.join(predictions)
+    # Folds' probabilities are on slightly different scales, so their rankings are not pooled.
+    scores = all_scores(rows, joined) | {ROC_AUC.name: mean_score(ROC_AUC, rows, joined, folds)}
+    return Validation(scores, cutoffs, predictions)
 
 
-def all_scores(labels: Integers, probabilities: Floats, decisions: Integers) -> dict[str, float]:
-    scores: dict[str, float] = {
-        m: metrics.score(m, labels, probabilities, decisions) for m in METRICS
-    }
-    return scores | {"brier": metrics.brier(labels, probabilities)}
+def choose_cutoff(
+    training: Training, labels: Integers, probabilities: Floats, weights: Floats
+) -> float | None:
+    """Return the cut-off that the user's rule or else the metric asks for, if any."""
+    study = training.study
+    if len(training.classes) != 2:
+        return None
+    if study.settings.cutoff:
+        return cutoff_by_rule(study.settings.cutoff, labels, probabilities[:, 1], weights)
+    if not (study.recipe.tune_cutoffs and np.ptp(labels)):
+        return None
+    return study.scorer.cutoff(labels, probabilities[:, 1], weights)
 
 
 def merit(training: Training, score: float, roc_auc: float, conditions: float) -> float:
     """Nudge a validation score so that near-ties go to the better ranker and the simpler model."""
-    if training.study.follows_paper:
+    if not training.study.recipe.break_near_ties:
         return score
-    noise = 1 / np.sqrt(sum(len(check) for _, check in training.folds[: training.per_round]))
-    nudge = RANKING_WEIGHT * (1 - roc_auc) + CONDITION_PRICE * conditions
-    return float(score - noise * nudge)
+    rows = sum(len(fold.validation) for fold in training.folds[: training.per_round])
+    # Where the score is itself the ranking, it needs no nudge towards it.
+    ranking = RANKING_WEIGHT * (1 - roc_auc) * (training.study.scorer.goal != "ranking")
+    return float(score - 1 / np.sqrt(rows) * (ranking + CONDITION_PRICE * conditions))
 
 
-def choose_cutoff(training: Training, labels: Integers, probabilities: Floats) -> float | None:
-    """Return the best cut-off where the study calls for one."""
-    study = training.study
-    needed = study.metric in ("f1", "balanced_accuracy") and not study.follows_paper
-    if not needed or len(training.classes) != 2 or not np.ptp(labels):
-        return None
-    return best_cutoff(study.metric, labels, probabilities[:, 1])
+def fold_merit(
+    training: Training,
+    rows: Rows,
+    probabilities: Floats,
+    conditions: int,
+    champion: Predictor | None,
+) -> float:
+    """Judge a trial on one fold: by the labels or, if it explains a champion, by fidelity."""
+    scorer, cutoff = training.study.scorer, None
+    if scorer.goal == "decisions":
+        cutoff = choose_cutoff(training, rows.labels, probabilities, rows.weights)
+    found = Predictions.at(probabilities, cutoff)
+    if champion:
+        return merit(training, fidelity(scorer, champion, rows, found), 1, conditions)
+    score = scorer.score(rows.labels, found, rows.weights)
+    roc_auc = score if scorer is ROC_AUC else ROC_AUC.score(rows.labels, found, rows.weights)
+    return merit(training, score, roc_auc, conditions)
 
 
-def best_cutoff(metric: Metric, labels: Integers, scores: Floats) -> float:
-    """Return a short decimal, central in its gap, such that ``scores > cutoff`` scores best."""
-    if not scores.any():
-        return 0.5  # Every cut-off calls every row negative.
-    values, group = np.unique(scores, return_inverse=True)
-    per_value = np.bincount(group * 2 + labels, minlength=2 * len(values)).reshape(-1, 2)
-    # Option i calls the i lowest values negative.
-    negative = np.vstack([[0, 0], per_value.cumsum(axis=0)[:-1]])
-    results = metrics.from_confusion(
-        metric, np.stack([negative, per_value.sum(0) - negative], axis=2)
-    )
-    lows = np.r_[0.0, values[:-1]]
-    results[lows >= values] = -1  # No cut-off lies below a probability of zero.
-    tied = np.flatnonzero(results >= results.max() - 1e-12)
-    best = tied[np.argmax((values - lows)[tied])]
-    low, high = lows[best], values[best]
-    margin = (high - low) / 4
-    return shortest_between(low + margin, high - margin, near=(low + high) / 2)
+def fidelity(scorer: Scorer, champion: Predictor, rows: Rows, found: Predictions) -> float:
+    """Measure the fidelity that matches the metric: of the ranking, or of the decisions."""
+    measures = fidelities(champion.predictions(rows), found, rows.weights)
+    return measures["rank_fidelity" if scorer.goal == "ranking" else "fidelity"]

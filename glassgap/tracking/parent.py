@@ -105,7 +105,7 @@ class ParentRun:
         )
         tags = {layout.DESCRIPTION: _verbatim(summary), "skipped": skipped}
         tags |= {f"best_{role}": entry for role, entry in findings.winners.items()}
-        tags |= {f"verdict_{role}": v.ruling for role, v in findings.assessment.verdicts.items()}
+        tags |= {f"verdict_{role}": v.ruling for role, v in findings.verdicts.items()}
         self.store.log(self.run_id, metrics=_parent_metrics(findings), tags=tags)
 
     def _open(self, params: Mapping[str, object]) -> None:

@@ -51,13 +51,13 @@ def register(
     tags = {"dataset": findings.dataset, "study": findings.study, "seed": str(findings.seed)}
     tags |= {"role": role, "entry": record.entry, "metric": findings.metric}
     tags["test_score"] = f"{findings.test_scores[role]:.4f}"
-    if verdict := findings.assessment.verdicts.get(role):
+    if verdict := findings.verdicts.get(role):
         tags |= {"verdict": verdict.ruling, "tolerance": f"{findings.tolerance:g}"}
         tags |= {
             "gap": f"{verdict.gap:.4f}",
             "gap_interval": f"{verdict.low:.4f} to {verdict.high:.4f}",
         }
-    if not findings.assessment.beats_constant:
+    if not findings.evaluation.beats_constant:
         tags["warning"] = "no model beats a constant guess"
     where = {layout.PARENT: parent.info.run_id, "entry": record.entry}
     children = store.search([parent.info.experiment_id], where)

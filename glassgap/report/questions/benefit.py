@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table
 from glassgap.report.wording import count, left_out, names, p_is
@@ -25,7 +25,7 @@ _BIAS = (
 
 def benefit_of_explaining(scores: Scores) -> Section:
     """Compare surrogates with white boxes: the winners, by kind of dataset, and like for like."""
-    gap, metric = scores.gap("benefit_of_explaining"), METRIC_NAMES[scores.metric]
+    gap, metric = scores.gap("benefit_of_explaining"), SCORERS[scores.metric].title
     if gap.empty:
         statement = "No benefit of explaining: no dataset has both a surrogate and a white box."
         return Section(_TITLE, [statement])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import pandas as pd
 
-from glassgap.evaluation.metrics import GAPS, METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
+from glassgap.records import GAPS
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table
 from glassgap.report.wording import left_out, words
@@ -27,7 +28,7 @@ def cost_of_explainability(scores: Scores) -> Section:
 
 def _cost(scores: Scores, name: str) -> Section:
     gap, role, title = scores.gap(name), GAPS[name][1], words(name).capitalize()
-    small, metric = words(role), METRIC_NAMES[scores.metric]
+    small, metric = words(role), SCORERS[scores.metric].title
     if gap.empty:
         return Section(title, [f"No {words(name)}: no dataset has both a black box and a {small}."])
     notes = left_out(scores.absent_from(gap), f"for want of a black box or a {small}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from glassgap.evaluation.metrics import GAPS
+from glassgap.records import GAPS
 from glassgap.report.section import Section, Table
 from glassgap.report.wording import count, left_out, names
 from glassgap.stats.scores import KEY, Scores

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table, joined
 from glassgap.report.wording import count, left_out, names
@@ -45,7 +45,7 @@ def _screen(scores: Scores, effects: pd.DataFrame) -> Section:
         f"The {len(strongest)} properties with the lowest p-values, each fitted alone, with 95% "
         f"intervals. Filled dots pass false-discovery control at {ALPHA:.0%}."
     )
-    drawn = figures.effect_intervals(strongest, METRIC_NAMES[scores.metric])
+    drawn = figures.effect_intervals(strongest, SCORERS[scores.metric].title)
     untested = scores.properties.columns.difference(effects.index)
     return Section(
         _TITLE,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table
 from glassgap.report.wording import count, left_out, names, p_is
@@ -45,7 +45,7 @@ def model_ranking(scores: Scores) -> Section:
     leaders = ranks.index[ranks == ranks.iloc[0]]
     lead = (
         f"Of {entries} models on {count(datasets, 'dataset')}, {names(leaders)} "
-        f"{'ranks' if len(leaders) == 1 else 'rank'} best by {METRIC_NAMES[scores.metric]} "
+        f"{'ranks' if len(leaders) == 1 else 'rank'} best by {SCORERS[scores.metric].title} "
         f"(mean rank {ranks.iloc[0]:.1f})."
     )
     pairs, charts, p_value = ranking.pairs(), [], ranking.friedman()

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from glassgap.errors import InputError
-from glassgap.evaluation.metrics import METRIC_NAMES
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.report.section import Section, Table
 from glassgap.report.wording import count, names, p_is
 from glassgap.stats.replication import (
@@ -74,7 +74,7 @@ def replication(scores: Scores) -> Section:
             for finding in (OPAQUE_SHARE, FRIEDMAN, BENEFITS["all"])
         )
         findings.append(
-            f"In {METRIC_NAMES[metric]} on {count(ours.loc[OPAQUE_SHARE, 'datasets'], 'dataset')} "
+            f"In {SCORERS[metric].title} on {count(ours.loc[OPAQUE_SHARE, 'datasets'], 'dataset')} "
             f"with {view}, the opaque share is {share}. Friedman's test gives {friedman}. The "
             f"benefit of explaining is {benefit}."
         )
@@ -107,4 +107,6 @@ def _cell(row: Any) -> str:
 def _wide(cells: pd.DataFrame) -> pd.DataFrame:
     key = ["metric", "finding", "published"]
     wide = cells.pivot_table("text", key, "view", aggfunc="first", sort=False).reset_index()
-    return wide.assign(metric=wide["metric"].map(METRIC_NAMES)).rename_axis(columns=None)
+    return wide.assign(metric=wide["metric"].map(lambda name: SCORERS[name].title)).rename_axis(
+        columns=None
+    )
