@@ -7,17 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from glassgap.learners.points_table.segments import DOWN, FREE, PEAK, UP, VALLEY, segment
+from glassgap.learners.points_table.levels import pool_levels
+from glassgap.learners.points_table.segments import DOWN, FREE, PEAK, UP, VALLEY, Slotted, segment
 from glassgap.learners.points_table.variables import Variable
-from glassgap.readable.cells import Floats, Integers, Mask
-from glassgap.readable.wording import MAX_LIST_WIDTH
+from glassgap.readable.cells import Floats, Integers
 
 #: The log-likelihood by which a turn in the event rates must beat the better single direction.
-TURN_EVIDENCE = 5.0
-#: The characters that the quoted levels of one bin may take up.
-LINE = MAX_LIST_WIDTH + 2
-#: What naming one more level costs, as a share of the price of a bin.
-NAME_PRICE = 0.2
+TURN_EVIDENCE = 8.0
+#: What each digit beyond a round threshold costs, as a share of the price of a bin.
+DIGIT_PRICE = 0.7
+#: The standard errors by which a blank's event rate must differ from a bin's to order their points.
+CLEAR_DIFFERENCE = 2.0
 NEUTRAL = -1
 
 
@@ -43,36 +43,56 @@ class Steps:
 
 @dataclass(frozen=True, eq=False)
 class Binner:
-    """Bins one variable, where each bin must save ``price`` in log-likelihood."""
+    """Bins one variable, where each bin must save ``price`` in log loss."""
 
     variable: Variable
     max_bins: int
     price: float
 
     def steps(self, sums: Floats, curvatures: Floats) -> Steps:
-        """Fit the values ``sums / curvatures``, both of shape (outputs, slots), by least squares."""
-        variable = self.variable
+        """Fit ``sums / curvatures``, both of shape (outputs, slots), by least squares."""
+        variable, pooled = self.variable, self.variable.pooled
         bins = np.full(len(variable.rows), NEUTRAL)
-        if variable.is_nominal:
-            apart = variable.ordinary + 1
-            bins[:apart] = self._pool(sums[:, :apart], curvatures[:, :apart])
-        else:
-            apart = variable.ordinary
-            bins[:apart] = self._cut(sums[:, :apart], curvatures[:, :apart])
-        own = apart + np.flatnonzero(~variable.neutral[apart:])
-        pooled = int(bins.max()) + 1
-        bins[own] = pooled + np.arange(len(own))
-        members = bins[:, None] == np.arange(pooled + len(own))
-        values = (sums @ members / (curvatures @ members + 1e-9))[:, bins]
-        weights = variable.weights * (bins != NEUTRAL)
-        values[:, bins == NEUTRAL] = (values @ weights / (weights.sum() + 1e-9))[:, None]
-        return Steps(bins, values)
+        if variable.rows[:pooled].sum() >= variable.min_rows:
+            bins[:pooled] = self._pool(self._slotted(sums, curvatures))
+        apart = pooled + np.flatnonzero(~variable.neutral[pooled:])
+        first = int(bins.max()) + 1
+        bins[apart] = first + np.arange(len(apart))
+        members = bins[:, None] == np.arange(max(first + len(apart), 1))
+        values = sums @ members / (curvatures @ members + 1e-9)
+        if len(apart) and len(values) == 1:
+            _follow_rates(values[0], variable.counts @ members, first)
+        weights = variable.weights @ members
+        average = values @ weights / (weights.sum() + 1e-9)
+        # NEUTRAL is -1, and so picks the last column.
+        return Steps(bins, np.column_stack([values, average])[:, bins])
 
-    @cached_property
-    def _counts(self) -> Floats:
-        """The counts whose rates the points must follow; none beyond two classes."""
-        counts = self.variable.counts
-        return counts if len(counts) == 2 else counts[:0]
+    def _slotted(self, sums: Floats, curvatures: Floats) -> Slotted:
+        variable, pooled = self.variable, self.variable.pooled
+        counts = variable.counts if len(variable.counts) == 2 else variable.counts[:0]
+        parts = (sums, curvatures, variable.rows, counts)
+        return Slotted(*(np.ascontiguousarray(part[..., :pooled]) for part in parts))
+
+    def _pool(self, slots: Slotted) -> Integers:
+        column = self.variable.column
+        if column.bins:
+            price, max_bins = 0.0, len(slots.rows)
+        else:
+            price, max_bins = self.price, self.max_bins
+        bins = self._search(slots, price, max_bins)
+        # What the user has stated outranks the event rates, and a required column pays no price.
+        if not bins.any() and (column.required or column.direction in ("up", "down")):
+            if column.required and not column.bins:
+                price, max_bins = 0.0, 2
+            bins = self._search(slots._replace(counts=slots.counts[:0]), price, max_bins)
+        return bins
+
+    def _search(self, slots: Slotted, price: float, max_bins: int) -> Integers:
+        variable = self.variable
+        if variable.is_nominal:
+            return pool_levels(variable, slots, price, max_bins)
+        prices = price * (1 + DIGIT_PRICE * variable.digits)
+        return segment(*slots, prices, variable.min_rows, max_bins, self._courses)[0]
 
     @cached_property
     def _courses(self) -> int:
@@ -83,87 +103,30 @@ class Binner:
             return UP if variable.column.direction == "up" else DOWN
         if variable.ordinary < 3:
             return UP | DOWN
-        # The arcsine gives every rate the same variance, so squares measure the likelihood.
-        counts = variable.counts[:, : variable.ordinary]
-        weights = counts.sum(axis=0, keepdims=True)
-        sums = 2 * weights * np.arcsin(np.sqrt((counts[1] + 0.25) / (weights + 0.5)))
+        weights = variable.weights[None]
+        slots = self._slotted(weights * _stabilised(variable.counts), weights)
         prices = np.ones(variable.ordinary - 1)
         straight, peak, valley = (
-            self._segment(sums, weights, counts[:0], prices, courses)[1]
+            segment(*slots, prices, variable.min_rows, self.max_bins, courses)[1]
             for courses in (UP | DOWN, PEAK, VALLEY)
         )
         turn = PEAK if peak > valley else VALLEY
         return UP | DOWN | (turn if max(peak, valley) > straight + TURN_EVIDENCE else 0)
 
-    def _segment(
-        self, sums: Floats, curvatures: Floats, counts: Floats, prices: Floats, courses: int
-    ) -> tuple[Integers, float]:
-        variable, size = self.variable, sums.shape[1]
-        most = size if variable.column.bins else min(self.max_bins, size)
-        sums, curvatures, counts = map(np.ascontiguousarray, (sums, curvatures, counts))
-        rows = variable.rows[:size]
-        return segment(sums, curvatures, rows, counts, prices, variable.min_rows, most, courses)
 
-    def _cut(self, sums: Floats, curvatures: Floats) -> Integers:
-        column, size = self.variable.column, sums.shape[1]
-        if self.variable.rows[:size].sum() < self.variable.min_rows:
-            return np.full(size, NEUTRAL)
-        prices = np.full(size - 1, 0.0 if column.bins else self.price)
-        bins, _ = self._segment(sums, curvatures, self._counts[:, :size], prices, self._courses)
-        if column.required and not bins.any():
-            bins, _ = self._segment(
-                sums, curvatures, self._counts[:0, :size], prices, self._courses
-            )
-        return bins
+def _stabilised(counts: Floats) -> Floats:
+    """Transform event rates so that the variance of each is one over its rows."""
+    return 2 * np.arcsin(np.sqrt((counts[1] + 0.25) / (counts.sum(axis=0) + 0.5)))
 
-    def _pool(self, sums: Floats, curvatures: Floats) -> Integers:
-        """Group levels. The last slot holds all other levels, and those not worth naming join it."""
-        variable, size = self.variable, sums.shape[1]
-        curvatures = curvatures + 1e-9
-        mean = sums.sum(axis=1, keepdims=True) / curvatures.sum(axis=1, keepdims=True)
-        sums = sums - mean * curvatures
-        effects = sums / curvatures
-        worth = (sums * effects).sum(axis=0) / 2
-        if len(effects) == 1:
-            place = effects[0]
-        else:
-            place = (
-                np.linalg.svd(sums / np.sqrt(curvatures), full_matrices=False)[0][:, 0] @ effects
-            )
-        lengths = np.array([*(len(level) + 4 for (level,) in variable.levels), 0])
-        named = np.arange(size) < size - 1
-        if lengths.sum() > LINE:
-            named &= worth > NAME_PRICE * self.price
-        while True:
-            bins = self._group(sums, curvatures, place, named)
-            listed = named & (bins != bins[-1])
-            too_long = np.flatnonzero(np.bincount(bins[listed], lengths[listed]) > LINE)
-            dropped = False
-            for long_bin in too_long:
-                members = np.flatnonzero(bins == long_bin)
-                members = members[np.argsort(-worth[members] / lengths[members], kind="stable")]
-                beyond = members[1:][lengths[members].cumsum()[1:] > LINE]
-                # Half at a time, since the others may then regroup and fit.
-                named[beyond[len(beyond) // 2 :]] = False
-                dropped |= bool(len(beyond))
-            if not dropped:
-                return bins
 
-    def _group(self, sums: Floats, curvatures: Floats, place: Floats, named: Mask) -> Integers:
-        variable, size = self.variable, len(named)
-        rows, rest = variable.rows[:size], ~named
-        place = np.where(named, place, place[rest] @ rows[rest] / (rows[rest].sum() + 1e-9))
-        _, position = np.unique(place, return_inverse=True)
-        members = (position[:, None] == np.arange(position.max() + 1)).astype(float)
-        count = members.shape[1]
-        bins, _ = segment(
-            sums @ members,
-            curvatures @ members,
-            rows @ members,
-            self._counts[:, :size] @ members,
-            np.full(count - 1, self.price),
-            variable.min_rows,
-            min(self.max_bins, count),
-            FREE,
-        )
-        return bins[position]
+def _follow_rates(values: Floats, counts: Floats, first: int) -> None:
+    """Keep each bin from ``first`` on, a blank or a code, in order with the bins before it.
+
+    Blanks in several columns often come together, and would otherwise get points that cancel.
+    """
+    rates, variances = _stabilised(counts), 1 / counts.sum(axis=0)
+    for b in range(first, len(values)):
+        z = (rates[b] - rates[:b]) / np.sqrt(variances[b] + variances[:b])
+        low = values[:b][z > CLEAR_DIFFERENCE].max(initial=-np.inf)
+        high = values[:b][z < -CLEAR_DIFFERENCE].min(initial=np.inf)
+        values[b] = sorted([low, values[b], high])[1]

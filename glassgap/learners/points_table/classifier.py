@@ -8,7 +8,7 @@ import numpy as np
 
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.errors import InputError
-from glassgap.learners.base import ReadableClassifier
+from glassgap.learners.base import ReadableClassifier, constant
 from glassgap.learners.points_table.binning import Binner
 from glassgap.learners.points_table.projection import project
 from glassgap.learners.points_table.reference import Reference, fit_reference
@@ -17,10 +17,10 @@ from glassgap.learners.points_table.table import as_table
 from glassgap.learners.points_table.variables import Prebinned
 from glassgap.readable import Model
 
-#: The reference model holds this many variables, or more for a very large table.
+#: The reference model holds this many variables, or more for a very large size limit.
 CANDIDATES = 24
-#: A bin must save this log-likelihood, and this share of what the reference model saves.
-PRICE, PRICE_SHARE = 0.1, 3e-4
+#: A bin must save this log loss, kept within these shares of what the reference model saves.
+PRICE, PRICE_SHARES = 0.5, np.array([3e-4, 1e-3])
 #: A teacher's probabilities are less noisy than labels, and need this much of their smoothing.
 SOFT_SMOOTHING = 0.3
 
@@ -37,10 +37,11 @@ class PointsTableClassifier(ReadableClassifier):
     ----------
     max_size : int, default=7
         The most variables.
-    max_bins : int, default=5
-        The most bins of a variable, its blank and special codes apart.
+    max_bins : int, default=6
+        The most bins of a variable, its blank and special codes apart. A bin beyond the fifth has
+        to earn four times as much as the others.
     penalty : float, default=1.0
-        A multiple of the log-likelihood that a bin has to earn. Larger means a shorter table.
+        A multiple of the log loss that a bin has to earn. Larger means a shorter table.
     smoothing : float, default=1.0
         How strongly the smooth model is shrunk towards no effect.
 
@@ -61,7 +62,7 @@ class PointsTableClassifier(ReadableClassifier):
     honours = frozenset({"direction", "neutral_blank"})
 
     def __init__(
-        self, *, max_size: int = 7, max_bins: int = 5, penalty: float = 1.0, smoothing: float = 1.0
+        self, *, max_size: int = 7, max_bins: int = 6, penalty: float = 1.0, smoothing: float = 1.0
     ) -> None:
         self.max_size = max_size
         self.max_bins = max_bins
@@ -80,8 +81,10 @@ class PointsTableClassifier(ReadableClassifier):
         self._check(train)
         # Synthetic rows teach an additive model nothing that the real ones do not.
         real = train.real or train
+        if not np.ptp(real.labels):
+            return [constant(real) for _ in sizes]
         reference = self._reference(train, max(CANDIDATES, *sizes))
-        price = self.penalty * (PRICE + PRICE_SHARE * reference.explained)
+        price = self.penalty * float(np.clip(PRICE, *PRICE_SHARES * reference.explained))
         binners = [Binner(variable, self.max_bins, price) for variable in reference.variables]
         selector = Selector(reference, binners, price)
         models: list[Model] = []

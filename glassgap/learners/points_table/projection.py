@@ -12,8 +12,8 @@ from glassgap.learners.points_table.reference import Reference
 from glassgap.readable.cells import Floats
 from glassgap.readable.logit import softmax
 
-ROUNDS = 2
-SWEEPS = 2
+#: Quadratic approximations, and passes over the variables within each.
+ROUNDS, SWEEPS = 2, 2
 
 
 def project(

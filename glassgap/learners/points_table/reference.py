@@ -23,8 +23,10 @@ from glassgap.readable.cells import Floats
 TREND, WALK, LEVEL, APART = 0.1, 0.06, 0.05, 0.6
 #: How many degrees of freedom the prior scale of a variable counts for beside its own data.
 SCALE_PRIOR = 1.0
+#: Neighbouring slots whose rates differ by this many standard errors show a jump.
+JUMP_Z = 3.3
 MAX_STEPS, SCREENING_STEPS = 12, 3
-#: The scales are re-estimated after this many Newton steps.
+#: The scales are re-estimated after each of this many first Newton steps.
 RESCALINGS = 4
 
 
@@ -95,9 +97,15 @@ def _precision(variable: Variable) -> Floats:
         shares = variable.weights[:ordinary] + 1e-3
         shares /= shares.sum()
         place = ndtri(shares.cumsum() - shares / 2)
-        walk = np.minimum.outer(place, place)
+        counts = variable.counts[:, :ordinary] + 0.5
+        others = counts.sum(axis=0) - counts
+        noise = 1 / counts + 1 / others
+        jumps = np.diff(np.log(counts / others)) ** 2 - JUMP_Z**2 * (noise[:, 1:] + noise[:, :-1])
+        # The walk may take a long step at a jump, which is thus not smoothed into a staircase.
+        distance = WALK * place
+        distance[1:] += 2 * jumps.max(axis=0).clip(0).cumsum()
         centring = np.eye(ordinary) - shares
-        shape = TREND * np.outer(place, place) + WALK * walk
+        shape = TREND * np.outer(place, place) + np.minimum.outer(distance, distance)
         covariance[:ordinary, :ordinary] = centring @ shape @ centring.T
     return np.linalg.inv(covariance + 1e-5 * np.eye(size))
 
@@ -134,7 +142,7 @@ def _fit(
 def _newton(
     design: Design, prior: Floats, target: Floats, weights: Floats, max_steps: int
 ) -> tuple[Floats, Floats, Floats]:
-    """Take Newton steps, and between them re-estimate each variable's prior scale (MacKay, 1992)."""
+    """Take Newton steps, re-estimating each variable's prior scale between them (MacKay, 1992)."""
     coefficients = np.zeros(design.width)
     coefficients[0] = logit((weights @ target + 0.5) / (weights.sum() + 1))
     scores = np.full(len(weights), coefficients[0])
@@ -154,9 +162,10 @@ def _newton(
         if step and change @ gradient < 1 + 1e-3 * weights @ (p * (1 - p)):
             break
         if step < min(RESCALINGS, max_steps - 2):
+            # Only the lower triangle of the posterior covariance is computed.
             lower, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
             lower *= penalty
             freedom = sizes - np.add.reduceat(2 * lower.sum(axis=0) - lower.diagonal(), starts)
-            length = np.add.reduceat(coefficients * (prior @ coefficients), starts)
-            scales[1:] = ((length + SCALE_PRIOR) / (freedom + SCALE_PRIOR))[1:]
+            squares = np.add.reduceat(coefficients * (prior @ coefficients), starts)
+            scales[1:] = ((squares + SCALE_PRIOR) / (freedom + SCALE_PRIOR))[1:]
     return coefficients, scores, gram

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from glassgap.learners.jit import jit
@@ -9,35 +11,34 @@ from glassgap.readable.cells import Floats, Integers
 
 #: The courses that a variable's points may take, as flags.
 UP, DOWN, PEAK, VALLEY, FREE = 1, 2, 4, 8, 16
+#: Each bin beyond the usual number costs several times as much.
+USUAL_BINS, SURCHARGE = 5, 4
 
 
-@jit
-def segment(
-    sums: Floats,
-    curvatures: Floats,
-    rows: Floats,
-    counts: Floats,
-    prices: Floats,
-    min_rows: float,
-    max_bins: int,
-    courses: int,
-) -> tuple[Integers, float]:
-    """Return each slot's bin, and the loss saved less the prices of the cuts.
+class Slotted(NamedTuple):
+    """What is known of each slot of a variable.
 
-    A bin's value is its sum over its curvature, and it saves half of their product.
-
-    Parameters
+    Attributes
     ----------
     sums, curvatures : ndarray of shape (outputs, slots)
+        A bin's value is its sum over its curvature, and it saves half of its sum times its value.
     rows : ndarray of shape (slots,)
     counts : ndarray of shape (2, slots), or (0, slots)
         Non-events and events. If given, the event rate must move as the value does at every cut.
-    prices : ndarray of shape (slots - 1,)
-    courses : int
-        The allowed courses of the first output's values.
     """
+
+    sums: Floats
+    curvatures: Floats
+    rows: Floats
+    counts: Floats
+
+
+@jit
+def _candidate_bins(
+    sums: Floats, curvatures: Floats, rows: Floats, counts: Floats, min_rows: float
+) -> tuple[Floats, Floats, Floats]:
+    """Return the loss saved, the value and the event rate of each bin of slots i to j - 1."""
     size = len(rows)
-    # Of the bin that holds slots i to j - 1; it saves minus infinity if it is too small.
     saved = np.full((size, size + 1), -np.inf)
     value, rate = np.zeros((size, size + 1)), np.zeros((size, size + 1))
     total, curvature = np.empty(len(sums)), np.empty(len(sums))
@@ -58,7 +59,32 @@ def segment(
                 saved[i, j + 1] = gain
             value[i, j + 1] = total[0] / curvature[0]
             rate[i, j + 1] = events / (weight + 1e-300) if len(counts) else value[i, j + 1]
+    return saved, value, rate
 
+
+@jit
+def segment(
+    sums: Floats,
+    curvatures: Floats,
+    rows: Floats,
+    counts: Floats,
+    prices: Floats,
+    min_rows: float,
+    max_bins: int,
+    courses: int,
+) -> tuple[Integers, float]:
+    """Return each slot's bin, and the loss saved less the prices of the cuts.
+
+    Parameters
+    ----------
+    sums, curvatures, rows, counts : ndarray
+        The fields of a :class:`Slotted`.
+    prices : ndarray of shape (slots - 1,)
+    courses : int
+        The allowed courses of the first output's values.
+    """
+    size, max_bins = len(rows), min(max_bins, len(rows))
+    saved, value, rate = _candidate_bins(sums, curvatures, rows, counts, min_rows)
     # A state is the last bin and a phase: rising, falling, past a peak, or past a valley.
     best = np.full((max_bins, size, size + 1, 4), -np.inf)
     came = np.zeros((max_bins, size, size + 1, 4), dtype=np.int16)
@@ -72,7 +98,9 @@ def segment(
         for i in range(b, size):
             for h in range(b - 1, i if b > 1 else 1):
                 for phase in range(4):
-                    before = best[b - 1, h, i, phase] - prices[i - 1]
+                    before = best[b - 1, h, i, phase] - prices[i - 1] * (
+                        SURCHARGE if b >= USUAL_BINS else 1
+                    )
                     if before == -np.inf:
                         continue
                     on_rise, on_fall = _next_phases(phase, courses, b > 1)

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from glassgap.learners.jit import jit
-from glassgap.learners.points_table.binning import Binner, Steps
+from glassgap.learners.points_table.binning import Binner
 from glassgap.learners.points_table.reference import Reference
-from glassgap.readable.cells import Floats, Integers, Mask
+from glassgap.readable.cells import Floats, Mask
 
-VAR_PRICE = 1.0
+#: Beyond its bins, a variable must save this log loss or this share of what the reference saves.
+VARIABLE_PRICE, VARIABLE_SHARE = 2.0, 0.004
 
 
 class Selector:
@@ -28,7 +29,7 @@ class Selector:
         # Centring the Gram matrices takes the intercept out of the regression.
         centred = grams - grams[:, :, :1] * grams[:, :1, :] / grams[:, :1, :1]
         alone = np.einsum("kij,kj->ki", centred, reference.coefficients)
-        self.explained = float((alone * reference.coefficients).sum() / 2)
+        entry = min(VARIABLE_PRICE, VARIABLE_SHARE * reference.explained)
         self.shapes = np.zeros((len(grams), 2 * len(binners), reference.design.width))
         self.prices = np.empty(len(binners))
         for j, (binner, span) in enumerate(zip(binners, self.spans, strict=True)):
@@ -37,16 +38,14 @@ class Selector:
                 binner.steps(s, h) for s in (h * reference.coefficients[:, span], alone[:, span])
             ]
             self.shapes[:, 2 * j, span], self.shapes[:, 2 * j + 1, span] = (s.values for s in pair)
-            self.prices[j] = price * (VAR_PRICE + max(pair[0].n_bins - 1, 1))
+            self.prices[j] = entry + price * max(pair[0].n_bins - 1, 1)
         self.products = self.shapes @ centred @ self.shapes.transpose(0, 2, 1)
         self.overlaps = np.einsum("kfi,ki->kf", self.shapes, alone)
         self.required = np.array([b.variable.column.required for b in binners], dtype=bool)
 
-    def select(self, size: int, barred: Sequence[int] = ()) -> tuple[list[int], list[Floats]]:
+    def select(self, size: int) -> tuple[list[int], list[Floats]]:
         """Return the positions of at most ``size`` variables, and first values for their slots."""
-        prices = self.prices.copy()
-        prices[list(barred)] = np.inf
-        chosen = _search(self.products, self.overlaps, prices, self.required, size)
+        chosen = _search(self.products, self.overlaps, self.prices, self.required, size)
         weights = _regress(self.products, self.overlaps, chosen)[1]
         values = np.einsum("kf,kfi->ki", weights, self.shapes)
         positions = np.flatnonzero(chosen).tolist()
@@ -55,7 +54,8 @@ class Selector:
 
 @jit
 def _search(products: Floats, overlaps: Floats, prices: Floats, required: Mask, size: int) -> Mask:
-    """Make the best addition while there is room, and otherwise the best swap or removal."""
+    """Make the best addition while one pays, and otherwise the best swap or removal."""
+    # A move takes one variable out and puts one in; either may be `none`.
     chosen, none = required.copy(), len(required)
     top = -np.inf
     while True:

@@ -14,9 +14,9 @@ from glassgap.readable import Bin, Block, Categories, Condition, Interval, Label
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.decimals import significant
 
-#: About the highest total, unless that would make a point worth less than ``MIN_SLOPE`` log-odds.
+#: About the highest total, as long as a point is worth log-odds within these bounds.
 TOTAL_POINTS = 100
-MIN_SLOPE = 0.02
+MIN_SLOPE, MAX_SLOPE = 0.02, 0.1
 
 
 def as_table(
@@ -28,7 +28,7 @@ def as_table(
     """Round to whole points from 0 up, keeping the average log-odds."""
     shifted = [_from_zero(step.values) for step in steps]
     highest = np.max(sum((values.max(axis=1) for values in shifted), start=np.zeros(1)))
-    slope = significant(max(float(highest) / TOTAL_POINTS, MIN_SLOPE), 2)
+    slope = significant(min(max(float(highest) / TOTAL_POINTS, MIN_SLOPE), MAX_SLOPE), 2)
     blocks = []
     for variable, step, values in zip(variables, steps, shifted, strict=True):
         bins, points = _final_bins(variable, step.bins, np.rint(values / slope).astype(int))
@@ -63,8 +63,7 @@ def _final_bins(
 ) -> tuple[Integers, NDArray[np.int_]]:
     """Merge neighbours with equal points, and give each neutral slot a bin."""
     bins, points, ordinary = bins.copy(), points.copy(), variable.ordinary
-    pooled = ordinary + variable.is_nominal
-    for b in range(int(bins[:pooled].max(initial=0)), 0, -1):
+    for b in range(int(bins[: variable.pooled].max(initial=0)), 0, -1):
         if (points[:, np.argmax(bins == b)] == points[:, np.argmax(bins == b - 1)]).all():
             bins[bins >= b] -= 1
     if variable.column.bins:

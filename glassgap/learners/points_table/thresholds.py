@@ -8,65 +8,116 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glassgap.learners.jit import jit
-from glassgap.readable.cells import Floats
+from glassgap.readable.cells import Floats, Integers
 
-#: The roundest number between each two neighbouring quantiles is a candidate. They crowd together
-#: in the tails, where the risk tends to change fastest.
-QUANTILES = np.r_[
-    0.004, 0.012, 0.025, 0.045, np.linspace(0.075, 0.925, 14), 0.955, 0.975, 0.988, 0.996
-]
+#: There is one candidate between each two of these quantiles. They crowd together in the tails,
+#: where the risk tends to change fastest.
+QUANTILES = np.r_[0.012, 0.025, 0.045, np.linspace(0.075, 0.925, 14), 0.955, 0.975, 0.988, 1.0]
+#: A value with this share of the rows, such as zero, has a candidate on each side.
+COMMON_SHARE = 0.1
+#: The log-likelihood that rounding a threshold may lose. A sharp jump in risk keeps its digits.
+ROUNDING_LOSS = 4.0
 
 
-def round_thresholds(values: Floats, copies: Floats | None, min_rows: float) -> Floats:
-    """Return rising thresholds, each with at least ``min_rows`` rows on either side.
+def round_thresholds(
+    values: Floats, labels: Integers, copies: Floats, min_rows: float
+) -> tuple[Floats, Floats]:
+    """Return rising thresholds with ``min_rows`` on either side, and how far from round each is.
+
+    The second array counts digits: 0 for 50 or for a small count, and about 1 for an age of 52.
 
     Examples
     --------
-    >>> round_thresholds(np.repeat([0.0, 1, 2, 7, 9], [60, 20, 10, 8, 2]), None, 5).tolist()
+    >>> values = np.repeat([0.0, 1, 2, 7, 9], [60, 20, 10, 8, 2])
+    >>> round_thresholds(values, np.arange(100) % 2, np.ones(100), 5)[0].tolist()
     [0.0, 1.0, 5.0]
     """
-    if copies is None:
-        return _thresholds(np.sort(values), np.arange(1.0, len(values) + 1), QUANTILES, min_rows)
+    if not len(values):
+        return np.empty(0), np.empty(0)
     order = np.argsort(values)
-    return _thresholds(values[order], copies[order].cumsum(), QUANTILES, min_rows)
+    distinct, below = _tally(values[order], labels[order], copies[order], labels.max() + 1)
+    rows = below.sum(axis=1)
+    thresholds, steps = _candidates(distinct, below, rows, QUANTILES * rows[-1], min_rows)
+    if not len(thresholds):
+        return thresholds, steps
+    spread = (thresholds[-1] / 4 - thresholds[0] / 4) or steps[0]
+    return thresholds, np.log10(np.maximum(np.minimum(np.abs(thresholds), spread) / steps, 1))
 
 
 @jit
-def _thresholds(values: Floats, below: Floats, quantiles: Floats, min_rows: float) -> Floats:
-    # Gap i lies between values[i] and values[i + 1].
-    gaps = np.empty(len(values), dtype=np.intp)
+def _tally(
+    values: Floats, labels: Integers, copies: Floats, n_classes: int
+) -> tuple[Floats, Floats]:
+    """Return the distinct sorted values, and each class's rows below each one and below all."""
+    distinct, below = np.empty(len(values)), np.zeros((len(values) + 1, n_classes))
     count = 0
-    for i in range(len(values) - 1):
-        if values[i] < values[i + 1] and min_rows <= below[i] <= below[-1] - min_rows:
-            gaps[count] = i
+    for i in range(len(values)):
+        if i == 0 or values[i] != values[i - 1]:
+            distinct[count] = values[i]
             count += 1
-    found = np.empty(2 * len(quantiles) + 2)
-    kept = first = 0
-    while first < count:
-        last = first
-        if count > len(quantiles):
-            end = 0
-            while end < len(quantiles) and quantiles[end] * below[-1] < below[gaps[first]]:
-                end += 1
-            limit = quantiles[end] * below[-1] if end < len(quantiles) else below[-1]
-            while last + 1 < count and below[gaps[last + 1]] <= limit:
-                last += 1
-        middle = values[gaps[(first + last) // 2]]
-        found[kept] = roundest(values[gaps[first]], values[gaps[last] + 1], middle)
-        kept += 1
-        first = last + 1
-    return found[:kept]
+            for k in range(n_classes):
+                below[count, k] = below[count - 1, k]
+        below[count, labels[i]] += copies[i]
+    return distinct[:count], below[: count + 1]
 
 
 @jit
-def roundest(low: float, high: float, near: float) -> float:
-    """Return the roundest number in ``[low, high)``, by steps of ..., 100, 50, 10, 5, 1, 0.5, ..."""
+def _candidates(
+    distinct: Floats, below: Floats, rows: Floats, limits: Floats, min_rows: float
+) -> tuple[Floats, Floats]:
+    """Pick one threshold in each window of gaps. Gap ``i`` lies just below ``distinct[i]``."""
+    total, end = rows[-1], len(distinct)
+    thresholds, steps, gains = np.empty(end), np.empty(end), np.empty(end)
+    count, first, window = 0, 1, 0
+    while first < end and rows[first] < min_rows:
+        first += 1
+    while first < end and rows[first] <= total - min_rows:
+        while limits[window] < rows[first]:
+            window += 1
+        last = first
+        while (
+            end > len(limits)
+            and rows[last + 1] <= min(limits[window], total - min_rows)
+            and max(rows[last] - rows[last - 1], rows[min(last + 2, end)] - rows[last + 1])
+            < COMMON_SHARE * total
+        ):
+            last += 1
+        # Gaps are compared on the window's rows, and as many again on each side.
+        start, stop = max(2 * first - last - 1, 0), min(2 * last - first + 1, end)
+        best = start + 1
+        for gap in range(start + 1, stop):
+            gains[gap] = _gain(below, rows, start, gap, stop)
+            best = gap if gains[gap] > gains[best] else best
+        low, high = first, last
+        enough = gains[best] - ROUNDING_LOSS if first <= best <= last else -1.0
+        while gains[low] < enough:
+            low += 1
+        while gains[high] < enough:
+            high -= 1
+        middle = distinct[(low + high) // 2 - 1]
+        thresholds[count], steps[count] = roundest(distinct[low - 1], distinct[high], middle)
+        count, first = count + 1, last + 1
+    return thresholds[:count], steps[:count]
+
+
+@jit
+def _gain(below: Floats, rows: Floats, start: int, gap: int, stop: int) -> float:
+    """Return half the chi-squared statistic of splitting a range of values at a gap."""
+    share = (rows[gap] - rows[start]) / (rows[stop] - rows[start])
+    gain = 0.0
+    for k in range(below.shape[1]):
+        both = below[stop, k] - below[start, k]
+        gain += (below[gap, k] - below[start, k] - share * both) ** 2 / (both + 1e-9)
+    return gain / (2 * share * (1 - share))
+
+
+@jit
+def roundest(low: float, high: float, near: float) -> tuple[float, float]:
+    """Return the roundest number in ``[low, high)``, and its step: 50, 10, 5, 1 and so on."""
     if low <= 0 < high:
-        return 0.0
+        return 0.0, 1.0
     coarsest = math.floor(math.log10(max(abs(low), abs(high))))
-    if abs(coarsest) > 280:
-        return low
-    for exponent in range(coarsest, coarsest - 16, -1):
+    for exponent in range(coarsest, max(coarsest - 16, -300), -1):
         # Dividing by a power of ten gives the float that prints as the short decimal.
         up, down = 10.0 ** float(max(exponent, 0)), 10.0 ** float(max(-exponent, 0))
         for step in (5.0, 1.0):
@@ -74,8 +125,8 @@ def roundest(low: float, high: float, near: float) -> float:
             for multiple in (nearest, nearest + 1, nearest - 1):
                 value = multiple * step * up / down
                 if low <= value < high:
-                    return value
-    return low
+                    return value, step * up / down
+    return low, high - low
 
 
 @jit

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glassgap.encoding.training_set import TrainingSet, totals
+from glassgap.errors import InputError
 from glassgap.learners.points_table.thresholds import locate, round_thresholds
 from glassgap.readable import Cells, Column
 from glassgap.readable.cells import Floats, Mask
 
 Slots = NDArray[np.uint8]
 
-#: Of a category without an order, only the commonest levels can be named.
+#: The most ordinary slots. Of a category without an order, only the commonest levels get one.
 MAX_LEVELS = 60
 #: A bin needs this share of the rows, within these bounds; a tiny table asks for less.
 MIN_SHARE, MIN_ROWS, ENOUGH_ROWS = 0.01, 30, 500
@@ -32,6 +33,8 @@ class Variable:
 
     Attributes
     ----------
+    digits : ndarray of shape (ordinary - 1,)
+        How far from round each threshold is.
     slots : ndarray of shape (rows,)
     rows : ndarray of shape (slots,)
     counts : ndarray of shape (classes, slots)
@@ -40,6 +43,7 @@ class Variable:
 
     column: Column
     thresholds: Floats
+    digits: Floats
     levels: tuple[tuple[str, ...], ...]
     slots: Slots
     rows: Floats
@@ -54,13 +58,18 @@ class Variable:
     def ordinary(self) -> int:
         return len(self.thresholds) + 1 if self.column.kind == "number" else len(self.levels)
 
+    @property
+    def pooled(self) -> int:
+        """How many of the first slots may share bins; each later one stands apart."""
+        return self.ordinary + self.is_nominal
+
     @cached_property
     def weights(self) -> Floats:
         return self.counts.sum(axis=0)
 
     @cached_property
     def neutral(self) -> Mask:
-        """The blank, codes or other levels that get the average points, by request or as too few."""
+        """Which of the blank, codes and other levels get the average points."""
         neutral = self.rows < self.min_rows
         neutral[: self.ordinary] = False
         neutral[-1] |= self.column.neutral_blank
@@ -92,13 +101,11 @@ class Prebinned:
 
     @classmethod
     def _build(cls, real: TrainingSet) -> Prebinned:
-        weights, copies = real.weights, None
+        weights = copies = real.weights
+        # Whole weights are copies of rows. Others are relative, and add no rows (Kish, 1965).
         if (weights != weights.round()).any():
-            weights = weights * (weights.sum() / (weights @ weights))
-            copies = None if weights.all() else np.sign(weights)
-        elif (weights != 1).any():
-            copies = weights
-        total = len(real) if copies is None else copies.sum()
+            weights, copies = weights * (weights.sum() / (weights @ weights)), np.sign(weights)
+        total = copies.sum()
         min_rows = float(
             max(5, min(total // 10, np.clip(MIN_SHARE * total, MIN_ROWS, ENOUGH_ROWS)))
         )
@@ -106,15 +113,15 @@ class Prebinned:
         for column in real.encoder.columns:
             thresholds, levels = np.empty(0), ()
             if column.kind == "number":
-                thresholds, slots = _number_slots(real.cells, column, copies, min_rows)
+                thresholds, digits, slots = _number_slots(real, column, copies, min_rows)
                 size = len(thresholds) + len(column.codes) + 2
             else:
                 levels, slots = _level_slots(real.cells, column)
-                size = len(levels) + 2
+                size, digits = len(levels) + 2, np.zeros(max(len(levels) - 1, 0))
             counts = totals(real.labels * size + slots, weights, size * len(real.classes))
             rows = np.bincount(slots, copies, size).astype(float)
             variable = Variable(
-                column, thresholds, levels, slots, rows, counts.reshape(-1, size), min_rows
+                column, thresholds, digits, levels, slots, rows, counts.reshape(-1, size), min_rows
             )
             if variable.can_split or column.required:
                 variables.append(variable)
@@ -122,22 +129,26 @@ class Prebinned:
 
 
 def _number_slots(
-    cells: Cells, column: Column, copies: Floats | None, min_rows: float
-) -> tuple[Floats, Slots]:
-    values = np.ascontiguousarray(cells[column.name])
+    real: TrainingSet, column: Column, copies: Floats, min_rows: float
+) -> tuple[Floats, Floats, Slots]:
+    values = np.ascontiguousarray(real.cells[column.name])
+    if max(len(column.bins), len(column.codes)) > MAX_LEVELS:
+        raise InputError(
+            f"Column {column.name!r} has {len(column.bins)} thresholds and {len(column.codes)} "
+            f"special codes. A points table takes at most {MAX_LEVELS} of each."
+        )
     if column.bins:
         thresholds = np.unique(np.array(column.bins, dtype=float))
+        digits = np.zeros(len(thresholds))
     else:
         stride = -(-len(values) // QUANTILE_ROWS)
-        rows = np.flatnonzero(cells.ordinary(column))[::stride]
-        thresholds = round_thresholds(
-            values[rows], None if copies is None else copies[rows], min_rows / stride
+        rows = np.flatnonzero(real.cells.ordinary(column) & (copies > 0))[::stride]
+        thresholds, digits = round_thresholds(
+            values[rows], real.labels[rows], copies[rows], min_rows / stride
         )
-    if len(thresholds) + len(column.codes) > 250:
-        raise ValueError(f"Column {column.name!r} has over 250 thresholds and special codes.")
     slots = np.empty(len(values), dtype=np.uint8)
     locate(values, thresholds, np.array(column.codes, dtype=float), slots)
-    return thresholds, slots
+    return thresholds, digits, slots
 
 
 def _level_slots(cells: Cells, column: Column) -> tuple[tuple[tuple[str, ...], ...], Slots]:
