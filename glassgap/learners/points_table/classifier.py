@@ -23,6 +23,8 @@ CANDIDATES = 24
 PRICE, PRICE_SHARES = 0.5, np.array([3e-4, 1e-3])
 #: A teacher's probabilities are less noisy than labels, and need this much of their smoothing.
 SOFT_SMOOTHING = 0.3
+#: The share of the true label that a surrogate mixes into them, unless it explains a champion.
+LABEL_SHARE = 0.6
 
 
 class PointsTableClassifier(ReadableClassifier):
@@ -112,9 +114,10 @@ class PointsTableClassifier(ReadableClassifier):
     def _reference(self, train: TrainingSet, candidates: int) -> Reference:
         def fit() -> Reference:
             real, n_classes = train.real or train, len(train.classes)
-            targets = np.eye(n_classes)[train.labels] if train.targets is None else train.targets
+            soft = train.blended(LABEL_SHARE).targets
+            targets = np.eye(n_classes)[train.labels] if soft is None else soft
             targets = np.ascontiguousarray(targets[: len(real), int(n_classes == 2) :].T)
-            smoothing = self.smoothing * (1 if train.targets is None else SOFT_SMOOTHING)
+            smoothing = self.smoothing * (1 if soft is None else SOFT_SMOOTHING)
             return fit_reference(Prebinned.of(real), targets, candidates, smoothing)
 
         return train.shared((Reference, candidates, self.smoothing), fit)
