@@ -18,6 +18,7 @@ from glassgap.learners.screen import Screen
 from glassgap.readable import Cells
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.logit import softmax
+from glassgap.study.platt import PlattScaling
 
 #: Cells of the matrix that are held at once while predicting.
 BLOCK_CELLS = 2_000_000
@@ -77,6 +78,7 @@ class FittedBlackBox:
     estimator: BaseEstimator | BoostingPath
     n_classes: int
     rounds: int | None = None
+    calibration: PlattScaling | None = None
 
     @classmethod
     def fit(
@@ -125,7 +127,7 @@ class FittedBlackBox:
         for block in (slice(start, start + step) for start in range(0, len(cells), step)):
             matrix = self.preprocessor.transform(cells.take(block))
             probabilities[block, estimator.classes_] = _predict(estimator, matrix)
-        return probabilities
+        return self.calibration(probabilities) if self.calibration else probabilities
 
     def measures(self, cells: Cells) -> dict[str, float]:
         """Collect what the estimator reports about itself on these rows, if anything."""
