@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from glassgap import __version__
+from glassgap.cli._demo import demo
 from glassgap.cli._inspect import inspect
 from glassgap.cli._predict import predict
 from glassgap.cli._register import register
@@ -42,5 +43,5 @@ def main() -> None:
     """
 
 
-for command in (run, results, report, register, show, predict, inspect):
+for command in (run, results, report, register, show, predict, inspect, demo):
     main.add_command(command)

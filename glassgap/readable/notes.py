@@ -15,11 +15,16 @@ _PROTECTED = re.compile(
 )
 
 
+def is_protected(name: str) -> bool:
+    """Tell whether a column's name suggests race, sex or the like."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return any(_PROTECTED.fullmatch(word) for word in re.findall(r"[a-z]+", spaced.lower()))
+
+
 def protected_notes(columns: Iterable[Column]) -> Iterator[str]:
-    """Point out each variable whose name or label suggests race, sex or the like."""
+    """Point out each variable whose name or label is that of a protected characteristic."""
     for column in columns:
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{column.name} {column.label}")
-        if any(_PROTECTED.fullmatch(word) for word in re.findall(r"[a-z]+", spaced.lower())):
+        if is_protected(f"{column.name} {column.label}"):
             yield (
                 f"{title(column)} looks like a protected characteristic, which the law may forbid "
                 f"in a decision. To leave it out, give {printable(column.name)} `use: false` in "

@@ -15,6 +15,7 @@ from .schema import (
     AMOUNT,
     DIGITS,
     NO_NUMBER,
+    NO_VALUE,
     SECONDS,
     Schema,
     blank_numbers,
@@ -28,7 +29,7 @@ Mask = NDArray[np.bool_]
 
 #: Arrow's kernels are several times faster than Python's strings, and MLflow brings them along.
 _TEXT, _NUMBER = "string[pyarrow]", "float64[pyarrow]"
-_USUAL_BLANKS = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper)]
+_USUAL_BLANKS = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper, str.title)]
 _PROBE_ROWS = 200
 
 
@@ -58,12 +59,30 @@ def read_levels(
 ) -> tuple[Floats, tuple[str, ...]]:
     """Return each cell's position in the sorted levels, NaN if it is missing, and those levels."""
     positions, distinct = factorize(cells)
+    merged, levels = pd.factorize(spell_levels(distinct, schema, known), sort=True)
+    return np.append(np.where(merged < 0, np.nan, merged), np.nan)[positions], tuple(
+        levels.tolist()
+    )
+
+
+def spell_levels(
+    distinct: pd.Series, schema: Schema | None, known: Sequence[str] = ()
+) -> pd.Series:
+    """Return each cell's level as text, or missing."""
+    names, special = (
+        pd.Series(None, index=distinct.index, dtype="str"),
+        np.ones(len(distinct), bool),
+    )
+    if schema and len(distinct) > _PROBE_ROWS and isinstance(distinct.dtype, pd.StringDtype):
+        names = distinct.astype("str")
+        plain = names.str.fullmatch("[!-~]([ -~]*[!-~])?") & ~names.str.contains(r"(?:\.0+|:00)$")
+        plain &= ~names.str.lower().isin([*NO_VALUE, *schema.missing, "true", "false"])
+        special = ~(plain & names.isin(known) if known else plain).to_numpy()
     # A float32 prints as the decimal that it stands for only while it keeps its type.
-    values = distinct.to_numpy(np.float32) if is_float32(distinct) else distinct.tolist()
-    names = [read_level(value, schema, known) for value in values]
-    levels = tuple(sorted({name for name in names if name is not None}))
-    position: dict[str | None, float] = {level: float(i) for i, level in enumerate(levels)}
-    return np.array([*(position.get(name, np.nan) for name in names), np.nan])[positions], levels
+    cells = distinct.to_numpy(np.float32) if is_float32(distinct) else distinct[special].tolist()
+    known = tuple(known)
+    names[special] = pd.array([read_level(cell, schema, known) for cell in cells], dtype="str")
+    return names
 
 
 def read_numbers(cells: pd.Series, schema: Schema | None, mark: str = "") -> tuple[Floats, Mask]:
@@ -89,7 +108,7 @@ def read_numbers(cells: pd.Series, schema: Schema | None, mark: str = "") -> tup
         values = _shortest_float32(values)
     for blank in blank_numbers(schema):
         values[values == blank] = np.nan
-    if schema.unit == "%" and (large := values > schema.share_limit).any():
+    if schema.unit == "%" and schema.share_limit and (large := values > schema.share_limit).any():
         bare = (values > 0) & ~cells.astype(_TEXT).str.contains("%").to_numpy(bool, na_value=False)
         # One share of 500% is an outlier; a column of them is percentages without their sign.
         if 2 * (bare & large).sum() > bare.sum():

@@ -97,7 +97,7 @@ def read_number(cell: Any, schema: Schema | None) -> float:
     7500.0
     """
     value = parse_number(cell, schema)
-    if schema and schema.unit == "%" and "%" not in str(cell) and value > schema.share_limit:
+    if schema and schema.unit == "%" and "%" not in str(cell) and value > schema.share_limit > 0:
         raise ValueError(f"{cell!r} lacks its %")
     return value
 

@@ -28,3 +28,5 @@ class DataProfile:
     positive: Label | None
     columns: tuple[ColumnProfile, ...] = ()
     notices: tuple[str, ...] = ()
+    #: That of a text file.
+    encoding: str = ""

@@ -10,7 +10,8 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from glassgap.errors import InputError
-from glassgap.readable.cells import NO_NUMBER, Floats
+from glassgap.readable.cells import Floats
+from glassgap.readable.schema import NO_NUMBER
 from glassgap.tables.sheet import Sheet
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -22,7 +23,7 @@ _DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS})(?:[T ]\d\d?:\d\d.*)?"
 
 def looks_like_dates(cells: pd.Series) -> bool:
     """Say whether nearly all of a text column's first values are written as dates."""
-    first = [cell.lower() for cell in cells.dropna().head(200).tolist()]
+    first = [str(cell).lower() for cell in cells.dropna().head(200).tolist()]
     dated = [bool(re.fullmatch(_DATE, cell, re.I)) for cell in first if cell not in NO_NUMBER]
     return sum(dated) > 0.9 * len(dated)
 

@@ -22,7 +22,7 @@ COMMIT = "8eec4f9d1578c7ff1cbfa3efd8338a301adebe52"
 BASE_URL = f"https://github.com/EpistasisLab/pmlb/raw/{COMMIT}/datasets"
 #: Seconds to wait for a connection, and then for each part of the answer.
 TIMEOUT = (5.0, 30.0)
-RETRIES = 3
+ATTEMPTS = 4
 BACKOFF_SECONDS = 0.5
 
 
@@ -118,39 +118,50 @@ def _is_intact(content: bytes, listing: Listing) -> bool:
     return hashlib.sha256(content).hexdigest() == listing.sha256
 
 
+class _TransientError(Exception):
+    """A failure that another attempt may not have."""
+
+
 def _download(listing: Listing, problem: str) -> bytes:
     import requests
-    from requests.adapters import HTTPAdapter, Retry
+    import tenacity
+    from urllib3.exceptions import MaxRetryError
 
     base = os.environ.get("GLASSGAP_PMLB_URL") or BASE_URL
     url = f"{base.rstrip('/')}/{listing.name}/{listing.name}.tsv.gz"
-    # Someone offline should hear so at once, so a failure to connect is not tried again.
-    retry = Retry(
-        RETRIES,
-        connect=0,
-        other=0,
-        backoff_factor=BACKOFF_SECONDS,
-        status_forcelist=(429, 500, 502, 503, 504),
-        raise_on_status=False,
-        respect_retry_after_header=False,
+
+    # The whole request is repeated, since GitHub redirects to another host for the bytes.
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(_TransientError),
+        stop=tenacity.stop_after_attempt(ATTEMPTS),
+        wait=tenacity.wait_exponential(multiplier=BACKOFF_SECONDS),
+        reraise=True,
     )
-    with requests.Session() as session:
-        session.mount(url, HTTPAdapter(max_retries=retry))
-        for _ in range(RETRIES):
-            try:
-                response = session.get(url, timeout=TIMEOUT)
-            except requests.exceptions.ChunkedEncodingError:
-                cause = "broke off"
-                continue
-            except requests.RequestException as error:
-                cause = f"cannot be reached ({type(error).__name__})"
-                break
-            if not response.ok:
-                cause = f"answered HTTP {response.status_code}"
-                break
-            if _is_intact(response.content, listing):
-                return response.content
-            cause = "sent a file with the wrong SHA-256"
+    def fetch() -> bytes:
+        try:
+            response = requests.get(url, timeout=TIMEOUT)
+        except (requests.ReadTimeout, requests.exceptions.ChunkedEncodingError) as error:
+            raise _TransientError("broke off") from error
+        except requests.ConnectionError as error:
+            # Someone offline should hear so at once, so a failure to connect is not tried again.
+            if isinstance(error.args[0], MaxRetryError):
+                raise
+            raise _TransientError("broke off") from error
+        if response.status_code in (429, 500, 502, 503, 504):
+            raise _TransientError(f"answered HTTP {response.status_code}")
+        response.raise_for_status()
+        if not _is_intact(response.content, listing):
+            raise _TransientError("sent a file with the wrong SHA-256")
+        return response.content
+
+    try:
+        return fetch()
+    except _TransientError as error:
+        cause = str(error)
+    except requests.HTTPError as error:
+        cause = f"answered HTTP {error.response.status_code}"
+    except requests.RequestException as error:
+        cause = f"cannot be reached ({type(error).__name__})"
     raise InputError(
         f"{problem}, and {url} {cause}. Go online and try again, set GLASSGAP_DATA_DIR to a folder "
         "that holds NAME/NAME.tsv.gz, or set GLASSGAP_PMLB_URL to a mirror. "

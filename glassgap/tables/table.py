@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,6 +15,9 @@ from glassgap.readable import Cells, Column, Label
 from glassgap.readable.cells import Floats, Integers
 from glassgap.records import DataProfile
 from glassgap.tables.rows import Rows
+
+#: A level with fewer rows might single somebody out, so it is named nowhere.
+MIN_LEVEL_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,7 @@ class Table:
         """Return all rows, labelled by position in :attr:`model_classes`."""
         labels = 1 - self.labels if self.positive == 0 else self.labels
         return Rows(
-            Cells.from_frame(self.features, self.columns),
+            as_cells(self.features, self.columns),
             labels,
             np.ones(len(labels)) if self.weights is None else self.weights,
             np.arange(len(labels)),
@@ -97,10 +100,19 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of everything here that a result can depend on."""
-        header = (self.target, self.columns, self.classes, self.positive)
-        digest = hashlib.sha256(repr(header).encode())
-        rows = pd.util.hash_pandas_object(self.features, index=False).to_numpy()
-        for array in (rows, self.labels, self.groups, self.times, self.weights, self.scores):
+        """A hash of everything here that a result can depend on, however the table was saved."""
+        columns = [replace(column, schema=None) for column in self.columns]
+        header = (self.target, columns, self.classes, self.positive, self.grouped_by)
+        segments = pd.DataFrame(dict(sorted(self.segments.items())))
+        digest = hashlib.sha256(repr((*header, list(segments))).encode())
+        frames = [frame for frame in (self.features, segments) if frame.size]
+        hashes = [pd.util.hash_pandas_object(frame, index=False).to_numpy() for frame in frames]
+        for array in (*hashes, self.labels, self.groups, self.times, self.weights, self.scores):
             digest.update(b"-" if array is None else np.ascontiguousarray(array).tobytes())
         return digest.hexdigest()[:16]
+
+
+def as_cells(features: pd.DataFrame, columns: tuple[Column, ...]) -> Cells:
+    """Lay out columns that have been read already, without applying their schemas again."""
+    plain = [Column(column.name, column.kind) for column in columns]
+    return replace(Cells.from_frame(features, plain), columns=columns)

@@ -1,11 +1,15 @@
 """A small table of loans, and ways to save and read it."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 
+from glassgap.readable import Cells
 from glassgap.settings import Settings
 from glassgap.tables.files import load_file
 from glassgap.tables.prepare import prepare
+from glassgap.tables.scoring import read_for
 
 
 def loans(rows=60):
@@ -29,5 +33,23 @@ def loaded(folder, content, name="loans.csv", **options):
     return load_file(folder / name, Settings(**{"target": "default"} | options))
 
 
-def account_of(table, name):
+def profile_of(table, name):
     return next(column for column in table.profile.columns if column.name == name)
+
+
+def as_frame(cells: Cells):
+    return pd.DataFrame(
+        {
+            c.name: cells[c.name]
+            if c.kind == "number"
+            else pd.array(cells.lookup(c.name, cells.levels[c.name], None), dtype="str")
+            for c in cells.columns
+        },
+        index=range(len(cells)),
+    )
+
+
+def read_rows(data, columns, **options):
+    """Read a file or a frame as a model with these columns would."""
+    model = SimpleNamespace(columns=tuple(columns), target="default")
+    return as_frame(read_for(model, data, Settings(**options), labelled=False).cells)

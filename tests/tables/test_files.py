@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from glassgap.errors import InputError
 from glassgap.readable import Column
 from glassgap.settings import Settings
-from glassgap.tables import sheet
-from glassgap.tables.delimited import read_delimited
-from glassgap.tables.files import load_file, read_rows
-from tests.tables.tables import loaded, loans, prepared
+from glassgap.tables import limits
+from glassgap.tables.files import load_file
+from glassgap.tables.formats.delimited import read_delimited
+from tests.tables.tables import loaded, loans, prepared, read_rows
 
 CLEAN = loans().to_csv(index=False, lineterminator="\n")
 LINES = CLEAN.splitlines(keepends=True)
@@ -96,7 +96,7 @@ def test_other_formats_give_the_same_table_named_after_the_stem(tmp_path):
         (CLEAN.replace("default", "defualt"), "Did you mean 'defualt'"),
         (CLEAN.replace("age", "city"), "More than one column is named 'city'"),
         (with_income(lambda x: f"{abs(x):,.0f}", sep="\t"), "line 3, whose mark could stand"),
-        (b"a,default\n\x81\x8d\xff,1", "not UTF-8"),
+        (b"\x00\x01\x02\x03\x00\x00\x07" * 50, "not text"),
     ],
     ids=lambda value: repr(value[:24]),
 )
@@ -127,9 +127,9 @@ def test_another_column_settles_a_doubtful_mark(tmp_path):
     assert read_rows(tmp_path / "a.csv", [Column("a")]).a.tolist() == [1250, 900]
 
 
-@pytest.mark.parametrize("what", sheet.LIMITS)
+@pytest.mark.parametrize("what", limits.LIMITS)
 def test_limits_are_refused(tmp_path, monkeypatch, what):
-    monkeypatch.setitem(sheet.LIMITS, what, 1000 if what == "bytes" else 3)
+    monkeypatch.setitem(limits.LIMITS, what, 1000 if what == "bytes" else 3)
     with pytest.raises(InputError, match=f"more than .* {what}"):
         loaded(tmp_path, gzip.compress(CLEAN.encode()), "a.csv.gz")
 

@@ -8,7 +8,7 @@ from glassgap.errors import InputError
 from glassgap.settings import Settings
 from glassgap.tables.prepare import prepare
 from glassgap.tables.profile import format_profile, profile_json
-from tests.tables.tables import account_of, loaded, loans, prepared
+from tests.tables.tables import loaded, loans, prepared, profile_of
 
 ROWS = 300
 LOANS = loans(ROWS)
@@ -86,7 +86,7 @@ def test_blank_targets_are_dropped_and_the_frame_is_left_alone():
 def test_columns_left_out_are_named_and_can_be_kept(name, values, kind, reason):
     frame = LOANS.assign(**{name: values})
     table = prepared(frame)
-    column = account_of(table, name)
+    column = profile_of(table, name)
     assert (column.kind, column.used, reason in column.note) == (kind, False, True)
     assert list(table.features) == ["age", "income", "city"]
     assert name in prepared(frame, keep=(name,)).features
@@ -107,7 +107,7 @@ def test_columns_left_out_are_named_and_can_be_kept(name, values, kind, reason):
     ],
 )
 def test_ordinary_columns_are_used(name, values, kind):
-    column = account_of(prepared(LOANS.assign(**{name: values})), name)
+    column = profile_of(prepared(LOANS.assign(**{name: values})), name)
     assert (column.kind, column.used, column.suspect) == (kind, True, False)
 
 
@@ -129,7 +129,7 @@ def test_a_lone_counting_column_is_an_amount():
 def test_a_leak_stays_in_and_is_suspect_until_ruled_on(values):
     frame = LOANS.assign(x=values)
     found = [prepared(frame, **ruling) for ruling in ({}, {"keep": ("x",)}, {"drop": ("x",)})]
-    accounts = [account_of(table, "x") for table in found]
+    accounts = [profile_of(table, "x") for table in found]
     assert [(c.used, c.suspect) for c in accounts] == [(True, True), (True, False), (False, False)]
     assert "possible leak" in accounts[0].note
 
@@ -155,7 +155,7 @@ def test_options_name_columns_with_commas_and_colons():
         "MDVP:Jitter(%)": ((-9, "ratio 1:2"),),
     }
     assert "77777" in table.profile.notices[0]
-    assert "-9 may be a code" in account_of(prepared(frame), "a,b").note
+    assert "-9 may be a code" in profile_of(prepared(frame), "a,b").note
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_options_name_columns_with_commas_and_colons():
     [
         ({"target": None}, "--target"),
         ({"positive": "maybe"}, "Choose 'no' or 'yes'"),
-        ({"target": "city", "positive": "NA"}, "needs two classes"),
+        ({"target": "city", "positive": "Oslo"}, "not a class"),
         ({"drop": ("incme",)}, "Did you mean 'income'"),
         ({"drop": ("age",), "keep": ("age",)}, "--drop and --keep both name 'age'"),
         ({"group": "default"}, "--target and --group"),

@@ -70,7 +70,7 @@ def test_a_download_is_tried_again(cached, answers, monkeypatch, trouble):
     assert not answers
 
 
-@pytest.mark.parametrize(("script", "message"), [([404], "HTTP 404"), (["wrong"] * 3, "SHA-256")])
+@pytest.mark.parametrize(("script", "message"), [([404], "HTTP 404"), (["wrong"] * 4, "SHA-256")])
 def test_a_failed_download_leaves_nothing(cached, answers, script, message):
     answers += script
     with pytest.raises(InputError, match=message):

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from glassgap.errors import InputError
-from glassgap.readable.cells import NO_NUMBER
-from glassgap.tables.sheet import fold, listed
+from glassgap.readable.schema import NO_NUMBER, name_key
+from glassgap.tables.sheet import listed
 
 #: How many rows that are not blank are searched.
 HEAD_ROWS = 60
@@ -27,7 +27,7 @@ class Row(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
     def mentions(self, names: Collection[str]) -> int:
-        return len(set(map(fold, names)) & set(map(fold, self.cells)))
+        return len(set(map(name_key, names)) & set(map(name_key, self.cells)))
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str], unit: str) -> Row:
