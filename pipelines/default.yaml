@@ -1,25 +1,18 @@
-# The strongest models of each kind, with real distillation.
-format_version: 1
-repeat_rows: 600
-synthetic_rows: 5000
+# For a decision on your own table: an ensemble of black boxes against the points table and its rivals.
+format_version: 2
+folds: 4
+synthetic_rows: 3000
 entries:
-  - {model: gradient_boosting, role: black_box, trials: 4, search_rows: 8000}
-  - {model: random_forest, role: black_box, trials: 3, search_rows: 2000, max_rows: 50000}
-  - {model: svm, role: black_box, trials: 12, search_rows: 1000, max_rows: 4500}
-  - {model: mlp, role: black_box, trials: 4, search_rows: 2000, max_rows: 50000}
-  - {model: tree, role: unconstrained, variant: unconstrained, trials: 2, max_rows: 20000}
-  - {model: logistic, role: unconstrained, variant: unconstrained, trials: 3, max_rows: 20000}
+  - {name: gradient_boosting, model: boosted_trees, role: black_box, trials: 1}
+  - {name: smooth_boosting, model: boosted_trees, role: black_box, variant: smooth, trials: 1, max_rows: 100000}
+  - {model: spline_logistic, role: black_box, trials: 1, max_rows: 40000}
+  - {model: mlp, role: black_box, trials: 2, max_rows: 10000}
+  - {model: ensemble, role: black_box}
 
-  - {model: scorecard, role: white_box, trials: 3, search_rows: 4000, max_rows: 20000}
-  - {model: lookahead_tree, role: white_box, trials: 4, max_rows: 20000}
-  - {model: logistic, role: white_box, trials: 3, search_rows: 4000, max_rows: 20000}
-  - {model: tree, role: white_box, trials: 3, max_rows: 20000}
-  - {model: ripper, role: white_box, trials: 2, max_rows: 20000}
+  - {model: points_table, role: white_box, trials: 1, max_rows: 200000}
+  - {model: scorecard, role: white_box, trials: 1, max_rows: 20000}
+  - {model: lookahead_tree, role: white_box, trials: 1, max_rows: 20000}
 
-  - {model: scorecard, role: surrogate, trials: 3, max_rows: 8000}
-  - {model: lookahead_tree, role: surrogate, trials: 3, max_rows: 8000}
-  - {model: logistic, role: surrogate, trials: 3, max_rows: 8000}
-  - {model: tree, role: surrogate, trials: 1, max_rows: 8000}
-  - {model: ripper, role: surrogate, trials: 1, max_rows: 8000}
-  - {model: rulefit, role: surrogate, trials: 1, max_rows: 8000}
-  - {model: trepan, role: surrogate, trials: 2, max_rows: 8000}
+  - {model: points_table, role: surrogate, trials: 1, max_rows: 200000}
+  - {model: scorecard, role: surrogate, trials: 1, max_rows: 8000}
+  - {model: lookahead_tree, role: surrogate, trials: 1, max_rows: 8000}

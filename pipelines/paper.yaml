@@ -8,6 +8,7 @@ break_near_ties: false
 bag_folds: false
 soft_labels: false
 calibrate_surrogates: false
+calibrate_black_boxes: false
 entries:
   - {model: random_forest, role: black_box, variant: paper, trials: 2, search_rows: 2000}
   - {model: svm, role: black_box, variant: paper, trials: 14, search_rows: 1000, max_rows: 4500}

@@ -1,16 +1,15 @@
 format_version: 1
 estimator: glassgap.learners.network.NetworkClassifier
-fixed: {max_epochs: 100, max_steps: 500}
+fixed: {max_epochs: 100, max_steps: 400}
 search:
-  hidden: {low: 10, high: 256, log: true, integer: true}
-  alpha: {low: 0.00001, high: 10, log: true}
+  hidden: {low: 10, high: 128, log: true, integer: true}
+  alpha: {low: 0.0001, high: 10, log: true}
   learning_rate: {low: 0.002, high: 0.05, log: true}
   inputs: {choices: [standard, rank, levels, whiten]}
+  columns: {choices: [all, screened]}
 first:
-  - {hidden: 24, alpha: 3, learning_rate: 0.01, inputs: standard}
-  - {hidden: 48, alpha: 0.2, learning_rate: 0.01, inputs: standard}
-  - {hidden: 64, alpha: 0.01, learning_rate: 0.02, inputs: rank}
-  - {hidden: 32, alpha: 0.0001, learning_rate: 0.02, inputs: whiten}
+  - {hidden: 32, alpha: 1, learning_rate: 0.01, inputs: standard, columns: all}
+  - {hidden: 48, alpha: 0.1, learning_rate: 0.02, inputs: rank, columns: screened}
 
 variants:
   paper:

@@ -5,16 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.evaluation.predictors import Classifier, Predictor
 from glassgap.learners.calibration import calibrate
 from glassgap.readable import Model, PointsTable
+from glassgap.readable.cells import Floats
 from glassgap.records import SMALL_ROLES
 from glassgap.study.black_box import FittedBlackBox
 from glassgap.study.champion import ChampionScores
 from glassgap.study.definition import ends_readable
 from glassgap.study.distillation import distillation_set
 from glassgap.study.ensemble import bagged
+from glassgap.study.platt import PlattScaling
 from glassgap.study.recipe import Entry, Params
 from glassgap.study.training import FINAL, Training
 from glassgap.study.worker_state import TRAINING_SETS
@@ -68,6 +72,21 @@ class Fitter:
         rows = self.training.validation_rows(fold, cap)
         return model.stopped(rows.cells, rows.labels, rows.weights)
 
+    def calibrated(
+        self, folds: list[Fitted], out_of_fold: list[Floats]
+    ) -> tuple[list[Fitted], list[Floats]]:
+        """Rescale a black box's fits and out-of-fold probabilities, where these call for it."""
+        training = self.training
+        members = [member for member in folds if isinstance(member, FittedBlackBox)]
+        due = training.study.recipe.calibrate_black_boxes and self.entry.role == "black_box"
+        if not (due and members):
+            return folds, out_of_fold
+        rows, _ = training.out_of_fold(training.per_round)
+        first_round = np.vstack(out_of_fold[: training.per_round])
+        if not (scaling := PlattScaling.fit(first_round, rows.labels, rows.weights)):
+            return folds, out_of_fold
+        return [replace(m, calibration=scaling) for m in members], list(map(scaling, out_of_fold))
+
     def refit(self, params: Params, folds: Sequence[Fitted]) -> Classifier:
         """Fit to all the rows. A black box is then bagged with its fits in the ``folds``."""
         training, cap = self.training, self.entry.max_rows
@@ -77,6 +96,7 @@ class Fitter:
         members = [member for member in folds if isinstance(member, FittedBlackBox)]
         rounds = [member.rounds for member in members if member.rounds]
         refit = model.at(round(sum(rounds) / len(rounds)) if rounds else None)
+        refit = replace(refit, calibration=members[0].calibration)
         if not (training.study.recipe.bag_folds and self.entry.role == "black_box"):
             return refit
         shares = [training.count(k, cap) / training.count(FINAL, cap) for k in range(len(members))]

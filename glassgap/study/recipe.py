@@ -30,6 +30,7 @@ PAPER_PROTOCOL = {
     "bag_folds": False,
     "soft_labels": False,
     "calibrate_surrogates": False,
+    "calibrate_black_boxes": False,
 }
 
 
@@ -123,6 +124,7 @@ class Recipe(_Strict):
     bag_folds: bool = True
     soft_labels: bool = True
     calibrate_surrogates: bool = True
+    calibrate_black_boxes: bool = True
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.25
     folds: Annotated[int, Field(ge=2)] = 5
     repeat_rows: Annotated[int, Field(ge=0)] = 0

@@ -176,6 +176,7 @@ def _fit(fitter: Fitter, tuned: Tuned) -> _Result:
             tuned.folds[fold] = fit, fit.probabilities(training.validation_rows(fold).cells)
         folds.append(tuned.folds[fold][0])
         out_of_fold.append(tuned.folds[fold][1])
+    folds, out_of_fold = fitter.calibrated(folds, out_of_fold)
     validation = validate(training, out_of_fold)
     model, cutoff = fitter.refit(tuned.params, folds), validation.cutoffs[FINAL]
     if isinstance(model, Model) and cutoff is not None:
