@@ -166,7 +166,7 @@ def level_name(value: object) -> str:
 
 def level_key(name: str) -> str:
     """Reduce a level to what survives a change of case, of locale, or a trip through a sheet."""
-    key = " ".join(name.casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
     if re.fullmatch(r"-?[0-9]+(?:[.,][0-9]+)?", key):
         whole, _, decimals = key.replace(",", ".").partition(".")
         return f"{whole.lstrip('0') or 0}.{decimals.rstrip('0')}"
@@ -175,8 +175,8 @@ def level_key(name: str) -> str:
 
 
 def name_key(name: object) -> str:
-    """Spell a column's name without regard to case, spacing or how accents are stored."""
-    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
+    """Spell a column's name without regard to case, spaces, underscores or how accents are stored."""
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().replace("_", " ").split())
 
 
 def find_names(name: str, names: Iterable[Any]) -> list[Any]:

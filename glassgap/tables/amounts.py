@@ -76,8 +76,8 @@ class Amounts:
         if count := np.count_nonzero(self.stray):
             more = f", like {count - 1:,} more of its cells" if count > 1 else ""
             raise InputError(
-                f"{sheet.first(name, self.stray)}{more}, where "
-                f"{expected or 'finite numbers'} are expected. {fix}"
+                f"{sheet.first(name, self.stray)}{more}, but should hold "
+                f"{expected or 'finite numbers'}. {fix}"
             )
         return self.values
 

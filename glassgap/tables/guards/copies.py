@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from glassgap.readable.cells import Integers
+from glassgap.readable.cells import Integers, Mask
 
 Hashes = NDArray[np.uint64]
 
 #: Fewer distinct rows than this are the cells of a contingency table, and could not be split.
 _LEAST_DISTINCT = 50
-_PROBES = 500
+#: Fewer copies than this share of the rows move no score.
+_LEAST_SHARE = 0.005
+#: By chance, rows in sparse parts of a table repeat less than this times as often as the others.
+_SPARSE_RATIO = 0.4
 
 
 def row_hashes(features: pd.DataFrame) -> Hashes:
@@ -25,22 +28,11 @@ def row_hashes(features: pd.DataFrame) -> Hashes:
 
 def find_copies(features: pd.DataFrame, labels: Integers) -> Integers | None:
     """Number the distinct rows if more of them repeat than chance explains; else return None."""
-    hashes = row_hashes(features)
-    rows, distinct = pd.factorize(hashes)
+    rows = pd.factorize(row_hashes(features))[0]
     counts = np.bincount(rows)
-    firsts = np.unique(rows, return_index=True)[1]
-    mixed = np.bincount(rows, labels != labels[firsts][rows]) > 0
-    # A copy has the label of its original, so rows that repeat with both labels are no evidence.
-    copied = np.flatnonzero((counts > 1) & ~mixed)
-    if len(distinct) < _LEAST_DISTINCT or (counts[copied] - 1).sum() < max(5, len(rows) / 200):
+    if len(counts) < _LEAST_DISTINCT or len(rows) - len(counts) < max(5, _LEAST_SHARE * len(rows)):
         return None
-    unmixed = len(copied) > 9 * mixed.sum()
-    found = (
-        _repeat_alike(counts)
-        or _stand_alone(features.iloc[firsts], distinct, copied)
-        or (unmixed and _exceed_shuffled(features, firsts, len(rows) - len(distinct)))
-    )
-    return rows if found else None
+    return rows if _repeat_alike(counts) or _repeat_where_sparse(features, labels) else None
 
 
 def merge_groups(one: Integers, other: Integers) -> Integers:
@@ -64,27 +56,35 @@ def _repeat_alike(counts: Integers) -> bool:
     return bool((frequency[2:-1] > 2 * (frequency[1:-2] + frequency[3:]) + 20).any())
 
 
-def _stand_alone(distinct: pd.DataFrame, hashes: Hashes, copied: Integers) -> bool:
-    """See whether most repeated rows lack a neighbour that differs in just one column.
+def _repeat_where_sparse(features: pd.DataFrame, labels: Integers) -> bool:
+    """See whether unusual rows repeat nearly as often as usual ones.
 
-    Where rows are equal by chance, rows that are nearly equal are commoner still.
+    Chance makes rows equal where the table is crowded, whereas copying takes rows from anywhere.
+    Where it is evenly crowded, the same columns shuffled show what chance gives.
     """
-    probes = copied[:: len(copied) // _PROBES + 1]
-    alone = np.ones(len(probes), dtype=bool)
-    for j in range(distinct.shape[1]):
-        others = pd.Series(hashes - _cell_hashes(distinct, j))
-        near = others[others.isin(others.iloc[probes])].value_counts()
-        alone &= near.loc[others.iloc[probes]].to_numpy() == 1
-    return bool(alone.mean() > 0.75)
-
-
-def _exceed_shuffled(features: pd.DataFrame, firsts: Integers, surplus: int) -> bool:
-    """Compare with independent columns, in a table too narrow for rows to stand alone."""
-    if features.shape[1] > 3:
-        return False  # Related columns make equal rows far commoner than independent ones would.
+    cells = [_cell_hashes(features, j) for j in range(features.shape[1])]
+    # A copy has the label of its original.
+    label_hashes = pd.util.hash_array(labels)
+    sparse, crowded = _repeats(cells, label_hashes)
     generator = np.random.default_rng(0)
-    shuffled = sum(
-        generator.permutation(_cell_hashes(features, j)[firsts]) for j in range(features.shape[1])
-    )
-    by_chance = len(firsts) - len(pd.unique(shuffled))
-    return features.shape[1] > 1 and surplus > 10 * by_chance * (len(features) / len(firsts)) + 20
+    by_chance = _repeats([generator.permutation(column) for column in cells], label_hashes)[0]
+    # A small crowded corner says little about the rest, so it counts as at least half the table.
+    usual = crowded.sum() / max(len(crowded), (len(sparse) + len(crowded)) / 2)
+    expected = max(_SPARSE_RATIO * usual, 3 * by_chance.mean(), _LEAST_SHARE)
+    return bool(sparse.sum() >= expected * len(sparse) + 2 * np.sqrt(expected * len(sparse)) + 4)
+
+
+def _repeats(cells: list[Hashes], labels: Hashes) -> tuple[Mask, Mask]:
+    """Mark which distinct rows repeat: of the third with fewest neighbours, and of the others.
+
+    A neighbour differs in just one column.
+    """
+    rows, distinct = pd.factorize(sum(cells, labels))
+    firsts, counts = np.unique(rows, return_index=True, return_counts=True)[1:]
+    neighbours = 0
+    for column in cells:
+        others = pd.factorize(distinct - column[firsts] - labels[firsts])[0]
+        neighbours += np.bincount(others)[others] - 1
+    sparse = neighbours <= np.quantile(neighbours, 1 / 3)
+    repeated = counts > 1
+    return repeated[sparse], repeated[~sparse]
