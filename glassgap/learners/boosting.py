@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
+from glassgap.learners.boosted_trees import BoostedTrees
 from glassgap.learners.matrix import MatrixClassifier
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.logit import softmax
@@ -79,7 +80,7 @@ class BoostingClassifier(MatrixClassifier):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self.booster_ = self.start(X, y, sample_weight).at(self.n_rounds).booster_
+        self.trees_ = self.start(X, y, sample_weight).at(self.n_rounds).trees_
         return self
 
     def start(
@@ -119,7 +120,7 @@ class BoostingClassifier(MatrixClassifier):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         matrix = self._rows(X, np.float64)
-        return softmax(_margins(self.booster_, matrix))[:, : len(self.classes_)]
+        return softmax(self.trees_.margins(matrix))[:, : len(self.classes_)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -148,7 +149,8 @@ class BoostingPath:
         while known.any() and done < min(self.estimator.max_rounds, 1.1 * best + patience):
             if self._grow(done + STEP) <= done:
                 break
-            margins = margins + _margins(self._booster, matrix, done, STEP)
+            step = self._booster.predict(matrix, done, STEP, raw_score=True, num_threads=1)
+            margins = margins + step.reshape(len(matrix), -1)
             done += STEP
             losses = -np.log(np.maximum(softmax(margins)[truth], 1e-15))
             # The margin ends the search on separable rows, whose loss falls for ever.
@@ -160,8 +162,7 @@ class BoostingPath:
         """Return the fitted classifier after this many rounds, without the training rows."""
         self._grow(rounds)
         fitted = copy.copy(self.estimator)
-        text = self._booster.model_to_string(num_iteration=rounds)
-        fitted.booster_ = type(self._booster)(model_str=text)
+        fitted.trees_ = BoostedTrees.parse(self._booster.model_to_string(num_iteration=rounds))
         return fitted
 
     def _grow(self, rounds: int) -> int:
@@ -181,8 +182,3 @@ def _with_spare_bin(matrix: Floats) -> Floats:
     sample = matrix[:: -(-len(matrix) // BINNING_ROWS)]
     top = np.fmax.reduce(matrix, axis=0)
     return np.vstack([sample, top + np.abs(top) + 1])
-
-
-def _margins(booster: Booster, matrix: Floats, first: int = 0, count: int = -1) -> Floats:
-    margins = booster.predict(matrix, first, count, raw_score=True, num_threads=1)
-    return np.reshape(margins, (len(matrix), -1))

@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier
 from scipy.special import expit
 from sklearn.base import clone
 from sklearn.datasets import make_classification
@@ -13,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from glassgap.encoding.scaling import INPUTS, Scaler
 from glassgap.encoding.training_set import TrainingSet
+from glassgap.learners.boosted_trees import BoostedTrees
 from glassgap.learners.boosting import BoostingClassifier
 from glassgap.learners.forest import ForestClassifier
 from glassgap.learners.network import NetworkClassifier
@@ -71,6 +73,19 @@ def test_the_booster_is_lightgbm_stopped_where_its_loss_is_least():
         for rounds in range(10, 120, 10)
     }
     assert 10 < chosen == min(losses, key=losses.get)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("least_rows", [5, 1000], ids=["trees", "no split"])
+def test_flat_trees_answer_as_lightgbm_does(classes, least_rows):
+    X, y, fresh = data(classes)
+    random = np.random.default_rng(0)
+    X[:, :4][random.random((400, 4)) < 0.2] = np.nan
+    rows = np.vstack([X, np.where(random.random(fresh.shape) < 0.1, np.nan, fresh), 0 * X])
+    stock = LGBMClassifier(n_estimators=20, min_child_samples=least_rows, n_jobs=1, verbose=-1)
+    trees = BoostedTrees.parse(stock.fit(X, y).booster_.model_to_string())
+    expected = stock.booster_.predict(rows, raw_score=True, num_threads=1)
+    np.testing.assert_array_equal(trees.margins(rows), expected.reshape(len(rows), -1))
 
 
 def test_random_thresholds_can_set_a_columns_top_value_apart():
