@@ -15,7 +15,7 @@ from glassgap.readable.cells import Floats, Integers
 #: The log-likelihood by which a turn in the event rates must beat the better single direction.
 TURN_EVIDENCE = 8.0
 #: What each digit beyond a round threshold costs, as a share of the price of a bin.
-DIGIT_PRICE = 0.7
+DIGIT_PRICE = 1.0
 #: The standard errors by which a blank's event rate must differ from a bin's to order their points.
 CLEAR_DIFFERENCE = 2.0
 NEUTRAL = -1

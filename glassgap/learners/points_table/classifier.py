@@ -18,11 +18,11 @@ from glassgap.learners.points_table.variables import Prebinned
 from glassgap.readable import Model
 
 #: The reference model holds this many variables, or more for a very large size limit.
-CANDIDATES = 24
+CANDIDATES = 21
 #: A bin must save this log loss, kept within these shares of what the reference model saves.
-PRICE, PRICE_SHARES = 0.5, np.array([3e-4, 1e-3])
+PRICE, PRICE_SHARES = 0.4, np.array([2e-4, 6e-4])
 #: A teacher's probabilities are less noisy than labels, and need this much of their smoothing.
-SOFT_SMOOTHING = 0.3
+SOFT_SMOOTHING = 0.5
 #: The share of the true label that a surrogate mixes into them, unless it explains a champion.
 LABEL_SHARE = 0.6
 

@@ -12,8 +12,7 @@ from glassgap.learners.points_table.reference import Reference
 from glassgap.readable.cells import Floats
 from glassgap.readable.logit import softmax
 
-#: Quadratic approximations, and passes over the variables within each.
-ROUNDS, SWEEPS = 2, 2
+ROUNDS = 2
 
 
 def project(
@@ -45,11 +44,10 @@ def project(
         shift = gradient[:, :1] / diagonal[:, :1]
         coefficients[:, :1] += shift
         gradient -= shift * grams[:, 0]
-        for _ in range(SWEEPS):
-            steps = []
-            for binner, span in zip(binners, design.spans, strict=True):
-                h, old = diagonal[:, span], coefficients[:, span]
-                steps.append(binner.steps(gradient[:, span] + h * old, h))
-                gradient -= np.einsum("ki,kij->kj", steps[-1].values - old, grams[:, span])
-                coefficients[:, span] = steps[-1].values
+        steps = []
+        for binner, span in zip(binners, design.spans, strict=True):
+            h, old = diagonal[:, span], coefficients[:, span]
+            steps.append(binner.steps(gradient[:, span] + h * old, h))
+            gradient -= np.einsum("ki,kij->kj", steps[-1].values - old, grams[:, span])
+            coefficients[:, span] = steps[-1].values
     return coefficients[:, 0], steps

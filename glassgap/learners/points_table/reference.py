@@ -20,14 +20,14 @@ from glassgap.readable.cells import Floats
 
 #: Prior variances, in squared log-odds: of a trend per standard deviation, of a random walk about
 #: that trend, of one level, and of a blank or code.
-TREND, WALK, LEVEL, APART = 0.1, 0.06, 0.05, 0.6
+TREND, WALK, LEVEL, APART = 0.3, 0.1, 0.07, 1.0
 #: How many degrees of freedom the prior scale of a variable counts for beside its own data.
 SCALE_PRIOR = 1.0
 #: Neighbouring slots whose rates differ by this many standard errors show a jump.
-JUMP_Z = 3.3
-MAX_STEPS, SCREENING_STEPS = 12, 3
+JUMP_Z = 4.5
+MAX_STEPS, SCREENING_STEPS = 12, 2
 #: The scales are re-estimated after each of this many first Newton steps.
-RESCALINGS = 4
+RESCALINGS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +159,7 @@ def _newton(
         # Far from the optimum, a full step can overshoot for the rows of a rare slot.
         length = min(1.0, 4 / (np.abs(moved).max() + 1e-12))
         coefficients, scores = coefficients + length * change, scores + length * moved
-        if step and change @ gradient < 1 + 1e-3 * weights @ (p * (1 - p)):
+        if step >= RESCALINGS and change @ gradient < 1 + 1e-3 * weights @ (p * (1 - p)):
             break
         if step < min(RESCALINGS, max_steps - 2):
             # Only the lower triangle of the posterior covariance is computed.

@@ -12,7 +12,7 @@ from glassgap.learners.points_table.reference import Reference
 from glassgap.readable.cells import Floats, Mask
 
 #: Beyond its bins, a variable must save this log loss or this share of what the reference saves.
-VARIABLE_PRICE, VARIABLE_SHARE = 2.0, 0.004
+VARIABLE_PRICE, VARIABLE_SHARE = 2.0, 0.003
 
 
 class Selector:
