@@ -88,7 +88,7 @@ class PointsTableClassifier(ReadableClassifier):
         reference = self._reference(train, max(CANDIDATES, *sizes))
         price = self.penalty * float(np.clip(PRICE, *PRICE_SHARES * reference.explained))
         binners = [Binner(variable, self.max_bins, price) for variable in reference.variables]
-        selector = Selector(reference, binners, price)
+        selector = Selector(reference, binners, len(train.cells.columns))
         models: list[Model] = []
         for size in sizes:
             chosen, start = selector.select(size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +13,9 @@ from glassgap.learners.points_table.reference import Reference
 from glassgap.readable.cells import Floats, Mask
 
 #: Beyond its bins, a variable must save this log loss or this share of what the reference saves.
-VARIABLE_PRICE, VARIABLE_SHARE = 2.0, 0.003
+VARIABLE_PRICE, VARIABLE_SHARE = 2.0, 0.004
+#: Among more variables than this, the luckiest useless one looks better, and the price rises.
+FEW_VARIABLES = 30
 
 
 class Selector:
@@ -21,15 +24,18 @@ class Selector:
     One is the variable's part in the reference. The other is the best that it can do alone, which
     matters once its correlated neighbours are left out. Their weights cannot be negative, so a
     variable that helps only by contradicting its own event rates is not chosen.
+
+    ``offered`` counts the columns of the table, which may be more than the reference holds.
     """
 
-    def __init__(self, reference: Reference, binners: Sequence[Binner], price: float) -> None:
+    def __init__(self, reference: Reference, binners: Sequence[Binner], offered: int) -> None:
         grams, self.spans = reference.grams, reference.design.spans
         curvatures = np.einsum("kii->ki", grams)
         # Centring the Gram matrices takes the intercept out of the regression.
         centred = grams - grams[:, :, :1] * grams[:, :1, :] / grams[:, :1, :1]
         alone = np.einsum("kij,kj->ki", centred, reference.coefficients)
         entry = min(VARIABLE_PRICE, VARIABLE_SHARE * reference.explained)
+        entry *= max(1, math.log(offered + 1, FEW_VARIABLES)) ** 2
         self.shapes = np.zeros((len(grams), 2 * len(binners), reference.design.width))
         self.prices = np.empty(len(binners))
         for j, (binner, span) in enumerate(zip(binners, self.spans, strict=True)):
@@ -38,7 +44,7 @@ class Selector:
                 binner.steps(s, h) for s in (h * reference.coefficients[:, span], alone[:, span])
             ]
             self.shapes[:, 2 * j, span], self.shapes[:, 2 * j + 1, span] = (s.values for s in pair)
-            self.prices[j] = entry + price * max(pair[0].n_bins - 1, 1)
+            self.prices[j] = entry + binner.price * max(pair[0].n_bins - 1, 1)
         self.products = self.shapes @ centred @ self.shapes.transpose(0, 2, 1)
         self.overlaps = np.einsum("kfi,ki->kf", self.shapes, alone)
         self.required = np.array([b.variable.column.required for b in binners], dtype=bool)

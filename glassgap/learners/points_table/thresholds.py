@@ -130,8 +130,9 @@ def roundest(low: float, high: float, near: float) -> tuple[float, float]:
 
 
 @jit
-def locate(values: Floats, thresholds: Floats, codes: Floats, slots: NDArray[np.uint8]) -> None:
-    """Write each value's slot: its interval, then its special code, and last of all a blank."""
+def locate(values: Floats, thresholds: Floats, codes: Floats) -> NDArray[np.uint8]:
+    """Give each value's slot: its interval, then its special code, and last of all a blank."""
+    slots = np.empty(len(values), dtype=np.uint8)
     for i in range(len(values)):
         slot = 0
         for threshold in thresholds:
@@ -140,3 +141,4 @@ def locate(values: Floats, thresholds: Floats, codes: Floats, slots: NDArray[np.
             if values[i] == codes[k]:
                 slot = len(thresholds) + 1 + k
         slots[i] = len(thresholds) + 1 + len(codes) if np.isnan(values[i]) else slot
+    return slots

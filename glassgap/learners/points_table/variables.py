@@ -21,7 +21,7 @@ MAX_LEVELS = 60
 #: A bin needs this share of the rows, within these bounds; a tiny table asks for less.
 MIN_SHARE, MIN_ROWS, ENOUGH_ROWS = 0.01, 30, 500
 #: Quantiles come from at most this many rows.
-QUANTILE_ROWS = 100_000
+QUANTILE_ROWS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +109,22 @@ class Prebinned:
         min_rows = float(
             max(5, min(total // 10, np.clip(MIN_SHARE * total, MIN_ROWS, ENOUGH_ROWS)))
         )
+        # A random sample, since every n-th row of a panel may hold only some of its periods.
+        sample = np.flatnonzero(copies)
+        if len(sample) > QUANTILE_ROWS:
+            sample = np.sort(np.random.default_rng(0).choice(sample, QUANTILE_ROWS, replace=False))
+        sampled = real.take(sample) if len(sample) < len(real) else real
+        sampled_copies = copies[sample] * (total / copies[sample].sum())
         variables = []
         for column in real.encoder.columns:
             thresholds, levels = np.empty(0), ()
             if column.kind == "number":
-                thresholds, digits, slots = _number_slots(real, column, copies, min_rows)
+                thresholds, digits = _thresholds(sampled, column, sampled_copies, min_rows)
+                slots = locate(
+                    np.ascontiguousarray(real.cells[column.name]),
+                    thresholds,
+                    np.array(column.codes, dtype=float),
+                )
                 size = len(thresholds) + len(column.codes) + 2
             else:
                 levels, slots = _level_slots(real.cells, column)
@@ -128,10 +139,9 @@ class Prebinned:
         return cls(tuple(variables), weights)
 
 
-def _number_slots(
-    real: TrainingSet, column: Column, copies: Floats, min_rows: float
-) -> tuple[Floats, Floats, Slots]:
-    values = np.ascontiguousarray(real.cells[column.name])
+def _thresholds(
+    sample: TrainingSet, column: Column, copies: Floats, min_rows: float
+) -> tuple[Floats, Floats]:
     if max(len(column.bins), len(column.codes)) > MAX_LEVELS:
         raise InputError(
             f"Column {column.name!r} has {len(column.bins)} thresholds and {len(column.codes)} "
@@ -139,16 +149,10 @@ def _number_slots(
         )
     if column.bins:
         thresholds = np.unique(np.array(column.bins, dtype=float))
-        digits = np.zeros(len(thresholds))
-    else:
-        stride = -(-len(values) // QUANTILE_ROWS)
-        rows = np.flatnonzero(real.cells.ordinary(column) & (copies > 0))[::stride]
-        thresholds, digits = round_thresholds(
-            values[rows], real.labels[rows], copies[rows], min_rows / stride
-        )
-    slots = np.empty(len(values), dtype=np.uint8)
-    locate(values, thresholds, np.array(column.codes, dtype=float), slots)
-    return thresholds, digits, slots
+        return thresholds, np.zeros(len(thresholds))
+    rows = sample.cells.ordinary(column)
+    values = sample.cells[column.name]
+    return round_thresholds(values[rows], sample.labels[rows], copies[rows], min_rows)
 
 
 def _level_slots(cells: Cells, column: Column) -> tuple[tuple[tuple[str, ...], ...], Slots]:
