@@ -161,7 +161,7 @@ def fidelity_scatter(table: pd.DataFrame, metric: str) -> Figure:
 def effect_intervals(effects: pd.DataFrame, metric: str) -> Figure:
     """Draw effects with their intervals, filled where they pass false-discovery control."""
     effects = effects.sort_values("effect")
-    figure = Figure((WIDTH, 0.8 + 0.17 * len(effects)))
+    figure = Figure((WIDTH, 0.95 + 0.17 * len(effects)))
     axes = figure.subplots()
     places, colour = np.arange(len(effects)), COLOURS["white_box"]
     axes.hlines(places, effects["low"], effects["high"], color=colour, linewidth=1)
@@ -169,7 +169,7 @@ def effect_intervals(effects: pd.DataFrame, metric: str) -> Figure:
     axes.scatter(effects["effect"], places, s=20, c=fill, edgecolors=colour, zorder=3)
     axes.axvline(0, color=INK, linewidth=0.6)
     axes.set_yticks(places, effects.index)
-    axes.set_xlabel(f"Change in the cost ({metric}) per standard deviation of the property's rank")
+    axes.set_xlabel(f"Change in the cost ({metric})\nper standard deviation of the property's rank")
     axes.xaxis.set_major_locator(MaxNLocator(7))
     axes.grid(axis="x")
     return figure

@@ -5,12 +5,13 @@ from __future__ import annotations
 import base64
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from glassgap.evaluation.scorers import SCORERS
 from glassgap.records import StudyResults
 from glassgap.report import figures
 from glassgap.report.pages import render
@@ -20,8 +21,9 @@ from glassgap.report.questions.costs import cost_of_comprehensibility, cost_of_e
 from glassgap.report.questions.properties import dataset_properties
 from glassgap.report.questions.ranking import model_ranking
 from glassgap.report.questions.replication import replication
+from glassgap.report.questions.verdicts import verdicts
 from glassgap.report.section import Section, Table
-from glassgap.report.wording import reading, words
+from glassgap.report.wording import fidelity_meaning, merit_meaning, reading, words
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 from glassgap.tables.spreadsheet import write_csv
@@ -29,7 +31,16 @@ from glassgap.tables.spreadsheet import write_csv
 FORMAT_VERSION = 1
 #: A browser would break a line inside "p = 1e-05".
 _P_VALUE = re.compile(r"(\bp = \S+)")
+_METRIC_MEANINGS = {
+    "accuracy": "The share of rows whose class is predicted correctly.",
+    "balanced_accuracy": "The share of each class that is predicted correctly, averaged.",
+    "f1": "The harmonic mean of precision and recall for the positive class, from 0 to 1. With "
+    "more than two classes it is averaged over them.",
+    "roc_auc": "The chance that a row of a class gets a higher probability of it than a row of "
+    "another class: 0.5 is guessing and 1 is perfect.",
+}
 _QUESTIONS = (
+    verdicts,
     cost_of_comprehensibility,
     cost_of_explainability,
     benefit_of_explaining,
@@ -43,13 +54,21 @@ def write_study_report(
     out: Path,
     view: View = View(),  # noqa: B008
     extra: Sequence[Section] = (),
+    links: Mapping[str, str] | None = None,
 ) -> Path:
     """Write ``report.html``, ``summary.json``, ``figures/`` and ``tables/`` into a folder.
 
     Parameters
     ----------
+    results : StudyResults
+        As :func:`glassgap.tracking.load_study` returns it.
+    out : Path
+        The folder. Files in it are overwritten.
+    view : View, optional
     extra : sequence of Section
         Further sections, shown after the built-in questions.
+    links : mapping, optional
+        The relative address of each dataset's own page.
 
     Returns
     -------
@@ -58,7 +77,7 @@ def write_study_report(
     """
     scores = Scores(results, view)
     questions = [*_QUESTIONS, replication] if results.recipe == "paper" else _QUESTIONS
-    answers = [question(scores) for question in questions] + list(extra)
+    answers = [*filter(None, (question(scores) for question in questions)), *extra]
     missing = coverage.omissions(scores)
     sections = [*answers, *([missing] if missing else []), coverage.datasets(scores)]
     drawings = {name: svg for section in sections for name, svg in save(section, out).items()}
@@ -81,6 +100,12 @@ def write_study_report(
         "study.html",
         summary=summary,
         reading=reading(scores),
+        metric=SCORERS[scores.metric].title,
+        tuned_metric=SCORERS[results.metric].title,
+        metric_meaning=_METRIC_MEANINGS[scores.metric],
+        merit_meaning=merit_meaning(scores),
+        fidelity_meaning=fidelity_meaning(scores),
+        links=links or {},
         answers=answers,
         missing=missing,
         sections=sections,
@@ -131,5 +156,7 @@ def _columns(table: Table) -> list[dict[str, Any]]:
             ("\N{EN DASH}", "") if pd.isna(value) else (format(value, spec), value)
             for value in values
         ]
-        columns.append({"heading": words(name), "numeric": numeric, "cells": cells})
+        # These are looked up in MLflow under their own names.
+        heading = name.replace("rival_", "rival's ") if "cv_" in name else words(name)
+        columns.append({"heading": heading, "numeric": numeric, "cells": cells})
     return columns

@@ -1,1 +1,1 @@
-"""Gaps, intervals, rank tests and regression: tables in, tables out."""
+"""Statistics across datasets. Gaps, intervals, rank tests and regression: tables in, tables out."""

@@ -18,7 +18,8 @@ def groupings(scores: Scores) -> dict[str, pd.DataFrame]:
     The paper sorts by the test scores that it then compares. A white box that was unlucky on the
     test rows then both makes its dataset opaque and loses to the surrogate. So datasets are also
     sorted by validation scores and, given several seeds, on the first half of them, leaving the
-    second half to compare.
+    second half to compare. Cross-fitting leaves no rows that judge and do not also validate, so
+    such datasets can be sorted only in the paper's way.
 
     Returns
     -------
@@ -26,13 +27,14 @@ def groupings(scores: Scores) -> dict[str, pd.DataFrame]:
         By what sorted them, the datasets' three winners' scores and whether each is ``opaque``.
     """
     tested = scores.by_seed.dropna()
+    held_out = tested[~tested.index.isin(scores.cross_fitted, level="dataset")]
     validated = by_role(scores.runs[scores.runs["best"].astype(bool)], "cv_score")
-    seeds = tested.groupby("dataset")
+    seeds = held_out.groupby("dataset")
     early = seeds.cumcount() < seeds["black_box"].transform("size") // 2
     ways = {
         SAME_SCORES: (tested, tested),
-        VALIDATION: (validated, tested),
-        OTHER_SEEDS: (tested[early], tested[~early]),
+        VALIDATION: (validated, held_out),
+        OTHER_SEEDS: (held_out[early], held_out[~early]),
     }
     groups = {}
     for way, (sorting, compared) in ways.items():

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
 
 from glassgap.readable.cells import Floats
 from glassgap.stats.paired import ALPHA, MIN_DATASETS
@@ -36,8 +36,8 @@ def summarise(gap: pd.DataFrame) -> pd.DataFrame:
     families = list(gap.groupby("family").indices.values())
     enough = len(families) >= MIN_DATASETS
     share = float((gap["difference"] > 0).mean())
-    interval = _wilson(share, len(families)) if enough else (np.nan, np.nan)
-    rows = {SHARE: [share, *interval]}
+    wilson = proportion_confint(share * len(families), len(families), ALPHA, method="wilson")
+    rows = {SHARE: [share, *(wilson if enough else (np.nan, np.nan))]}
 
     values = gap[["difference", "relative"]].to_numpy()
     draws = np.random.default_rng(0).integers(len(families), size=(_RESAMPLES, len(families)))
@@ -56,9 +56,3 @@ def summarise(gap: pd.DataFrame) -> pd.DataFrame:
             rows[name, scale] = [float(statistic(values[:, column])), *bounds[:, column]]
     index = pd.MultiIndex.from_tuples(rows, names=["statistic", "scale"])
     return pd.DataFrame(list(rows.values()), index, ["estimate", "low", "high"])
-
-
-def _wilson(share: float, size: int) -> tuple[float, float]:
-    pull = stats.norm.isf(ALPHA / 2) ** 2 / size
-    reach = np.sqrt(pull * (share * (1 - share) + pull / 4))
-    return (share + pull / 2 - reach) / (1 + pull), (share + pull / 2 + reach) / (1 + pull)

@@ -23,6 +23,8 @@ def by_dataset(scores: Scores) -> pd.DataFrame:
     """The ``score`` and :data:`MEASURES` of each dataset and entry, averaged over seeds."""
     measured = scores.results.runs.reindex(columns=MEASURES).astype(float)
     runs = scores.runs[["dataset", "entry", "score"]].join(measured)
+    # A surrogate's agreement is with its teacher, and not with its league.
+    runs["agreement"] = runs["agreement"].mask(scores.runs["role"] == "surrogate")
     return runs.groupby(["dataset", "entry"], as_index=False).mean()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from glassgap.readable.cells import Floats
 from glassgap.stats.scores import DIGITS
@@ -67,8 +68,9 @@ def compare(differences: ArrayLike) -> Comparison:
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Correct for the number of tests that could be made; the others stay missing."""
-    made = p_values.dropna().astype(float).sort_values()
-    return (made * np.arange(len(made), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
+    made = p_values.dropna().astype(float)
+    corrected = multipletests(made, method="holm")[1] if len(made) else []
+    return pd.Series(corrected, made.index, dtype=float).reindex(p_values.index)
 
 
 def _exact_p_value(ranks: Floats, positive_sum: float) -> float:

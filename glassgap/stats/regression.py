@@ -1,6 +1,6 @@
-"""Explain a gap by the properties of datasets, counting a family of duplicates as one witness.
+"""Explain a gap by the properties of datasets, with errors clustered by family of duplicates.
 
-statsmodels and scikit-learn are imported on use, since most small studies never get that far.
+The models are imported on use, since most small studies never get that far.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from glassgap.stats.paired import ALPHA, compare
 #: A fit needs this many more families than it has properties.
 SPARE_FAMILIES = 10
 MIN_SPARSE_FAMILIES = 20
-#: Ratios with the mutual information below the line, which run over orders of magnitude.
+#: Ratios with the mutual information as their denominator, which run over orders of magnitude.
 RATIOS = ["eq_num_attr", "ns_ratio"]
 _NAMED_FOR_F1 = ["f1v", "l1", *RATIOS, "n3"]
 _NAMED_FOR_ACCURACY = [*_NAMED_FOR_F1, "l2", "l3", "n4", "f3", "joint_ent", "can_cor"]
@@ -62,12 +62,12 @@ def least_squares(properties: pd.DataFrame, outcome: pd.Series, family: pd.Serie
     refits = np.linalg.pinv(design * kept[:, :, None]) @ y
     freedom = len(families) - 1
     error = np.sqrt(freedom * ((refits - fit.params) ** 2).mean(axis=0))[1:]
-    effect, reach = fit.params[1:], stats.t.isf(ALPHA / 2, freedom) * error
+    effect, margin = fit.params[1:], stats.t.isf(ALPHA / 2, freedom) * error
     return pd.DataFrame(
         {
             "effect": effect,
-            "low": effect - reach,
-            "high": effect + reach,
+            "low": effect - margin,
+            "high": effect + margin,
             "p_value": 2 * stats.t.sf(np.abs(effect) / np.maximum(error, 1e-12), freedom),
             "p_ordinary": fit.pvalues[1:],
             "datasets": len(y),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,20 +11,22 @@ import pandas as pd
 from glassgap.records import StudyResults
 from glassgap.settings import Metric
 from glassgap.stats import benefit
-from glassgap.stats.paired import compare
+from glassgap.stats.paired import ALPHA, compare
 from glassgap.stats.ranking import Ranking
 from glassgap.stats.regression import RATIOS, least_squares, named_properties, one_by_one
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 
 OPAQUE_SHARE, FRIEDMAN = "Share of opaque datasets", "Friedman test"
+NEMENYI = "Pairs in which the black box beats the white box, by Nemenyi's test"
 BENEFITS = {
     kind: f"Benefit of explaining, {kind} datasets" for kind in ("all", "opaque", "comprehensible")
 }
 PUBLISHED: dict[Metric, dict[str, str]] = {
     "f1": {
-        OPAQUE_SHARE: "68.89%",
+        OPAQUE_SHARE: "68.89%, with validation winners too",
         FRIEDMAN: "p = 2.43e-25",
+        NEMENYI: "9 of 9",
         BENEFITS["all"]: "positive, p = 0.003",
         BENEFITS["opaque"]: "positive, p = 7.72e-5",
         BENEFITS["comprehensible"]: "p = 0.20",
@@ -33,13 +36,15 @@ PUBLISHED: dict[Metric, dict[str, str]] = {
     "accuracy": {
         OPAQUE_SHARE: "not given",
         FRIEDMAN: "p = 2.09e-23",
+        NEMENYI: "9 of 9",
         BENEFITS["all"]: "positive, p = 9.63e-6",
         BENEFITS["opaque"]: "positive, p = 2.71e-6",
         BENEFITS["comprehensible"]: "p = 0.53",
     },
 }
 #: The six models that the paper's text names when it reads its critical difference diagram.
-RANKED = ["random_forest", "mlp", "svm", "tree", "logistic", "ripper"]
+BLACK_BOXES, WHITE_BOXES = ["random_forest", "mlp", "svm"], ["tree", "logistic", "ripper"]
+RANKED = [*BLACK_BOXES, *WHITE_BOXES]
 #: About what pymfe gives for both ratios on the whole of parity5: no column alone tells anything
 #: about the class, so it divides by rounding error. A study never records such a value.
 PARITY5_ARTEFACT = -4.5e7
@@ -54,8 +59,8 @@ def replicate(results: StudyResults) -> pd.DataFrame:
     -------
     DataFrame
         A row per ``metric``, ``finding``, ``winners`` and ``families_once``. ``topic`` is
-        ``tests``, ``properties`` or ``parity``. ``estimate`` is a share, a mean difference or an
-        effect per standard deviation. What cannot be computed is missing.
+        ``tests``, ``properties`` or ``parity``. ``estimate`` is a share, a number of pairs, a
+        mean difference or an effect per standard deviation. What cannot be computed is missing.
     """
     rows = []
     for metric, published in PUBLISHED.items():
@@ -71,7 +76,7 @@ def replicate(results: StudyResults) -> pd.DataFrame:
                 "winners": view.winners,
                 "families_once": view.families_once,
             }
-            for finding, numbers in _tests(scores):
+            for finding, numbers in published_tests(scores):
                 claim = {"topic": "tests", "finding": finding, "published": published[finding]}
                 rows.append(shared | claim | numbers)
             rows += [shared | row for row in _effects(scores)]
@@ -79,11 +84,29 @@ def replicate(results: StudyResults) -> pd.DataFrame:
     return table.astype(dict.fromkeys(_NUMBERS, float)).astype({"datasets": "Int64"})
 
 
-def _tests(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
+def by_seed(scores: Scores) -> pd.DataFrame:
+    """Make :func:`published_tests` on each seed alone, with a row per ``seed`` and ``finding``.
+
+    The paper has one split. A mean over several has less noise and fewer ties, so it is these
+    that show how far the paper's figures could move by chance.
+    """
+    results = scores.results
+    return pd.DataFrame(
+        {"seed": seed, "finding": finding, **numbers}
+        for seed, parents in results.datasets.groupby("seed")
+        for finding, numbers in published_tests(
+            Scores(replace(results, datasets=parents), scores.view)
+        )
+    ).reindex(columns=["seed", "finding", *_NUMBERS])
+
+
+def published_tests(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield each of the paper's tests, with its ``datasets``, ``estimate`` and ``p_value``."""
     cost = scores.gap("cost_of_comprehensibility")["difference"]
     yield OPAQUE_SHARE, {"datasets": len(cost), "estimate": (cost > 0).mean()}
     ranking = Ranking.of(scores.runs[scores.runs["entry"].isin(RANKED)])
     yield FRIEDMAN, {"datasets": len(ranking.scores), "p_value": ranking.friedman()}
+    yield NEMENYI, {"datasets": len(ranking.scores), "estimate": _separated_pairs(ranking)}
 
     groups = {"all": scores.gap("benefit_of_explaining")}
     if (group := benefit.groupings(scores).get(benefit.SAME_SCORES)) is not None:
@@ -92,6 +115,17 @@ def _tests(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
         test = compare(benefit.benefits(groups[kind]) if kind in groups else [])
         numbers = {"datasets": test.datasets, "estimate": test.mean_difference}
         yield finding, numbers | {"p_value": test.p_value}
+
+
+def _separated_pairs(ranking: Ranking) -> int | None:
+    if ranking.obstacle or len(ranks := ranking.mean_ranks) < len(RANKED):
+        return None
+    p_values = ranking.nemenyi()
+    return sum(
+        bool(ranks[black] < ranks[white] and p_values.loc[black, white] < ALPHA)
+        for black in BLACK_BOXES
+        for white in WHITE_BOXES
+    )
 
 
 def _effects(scores: Scores) -> Iterator[dict[str, Any]]:

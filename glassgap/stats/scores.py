@@ -13,11 +13,19 @@ KEY = ["dataset", "seed"]
 #: Averaging leaves noise in the last bits, which must not break a tie.
 DIGITS = 12
 _LABELS = [*KEY, "entry", "model", "role", "best", "status", "note"]
-_NUMBERS = ["cv_score", "test_accuracy", "size", "conditions", "fidelity"]
+_NUMBERS = ["cv_score", "cv_merit", "test_accuracy", "size", "conditions", "fidelity", "agreement"]
+#: The designs that select again without the judging rows, and ship models selected on all rows.
+_RESELECTED = ("cross_fit", "refit")
 
 
 class Scores:
     """The finished runs of a study, read as a :class:`View` says.
+
+    Parameters
+    ----------
+    results : StudyResults
+        As :func:`glassgap.tracking.load_study` returns it.
+    view : View
 
     Attributes
     ----------
@@ -27,13 +35,16 @@ class Scores:
         ``family``, ``rows``, ``columns`` and the number of ``seeds``, indexed by dataset.
     duplicates : list of str
         The datasets that ``families_once`` set aside.
+    cross_fitted : list of str
+        The datasets on which each outer fold (or one holdout) chose winners of its own. The
+        validation scores in ``runs`` are those of the models that ship, which saw every row.
     """
 
     def __init__(self, results: StudyResults, view: View) -> None:
         self.results, self.view = results, view
         self.metric = view.metric or results.metric
         self._parents = results.datasets.reindex(
-            columns=[*KEY, "family", "status", "rows", "columns", "skipped"]
+            columns=[*KEY, "family", "status", "rows", "columns", "skipped", "design"]
         )
         self._children = results.runs.reindex(columns=_LABELS + _NUMBERS).assign(
             score=results.runs.get(f"test_{self.metric}", float("nan"))
@@ -48,6 +59,8 @@ class Scores:
         repeated = datasets["family"].duplicated() & view.families_once
         self.datasets = datasets[~repeated]
         self.duplicates = list(datasets.index[repeated])
+        reselected = done.loc[done["design"].isin(_RESELECTED), "dataset"]
+        self.cross_fitted = list(self.datasets.index.intersection(reselected.unique()))
 
         kept = pd.MultiIndex.from_frame(done.loc[done["dataset"].isin(self.datasets.index), KEY])
         runs = self._children[self._children["status"] == "FINISHED"].dropna(subset="score")
@@ -57,12 +70,29 @@ class Scores:
 
     @cached_property
     def winners(self) -> pd.DataFrame:
-        """The best run of each dataset, seed and role."""
+        """The best run of each dataset, seed and role.
+
+        Where outer folds chose their own winners, ``score`` is that of those winners, which the
+        parent run holds. The shipped entry's own score would flatter it, since the rows that
+        score it also chose it.
+        """
         runs = self.runs[self.runs["role"].isin(CONTEST_ROLES)]
         if self.view.winners == "validation":
-            return runs[runs["best"].astype(bool)]
+            best = runs[runs["best"].astype(bool)]
+            roles = {f"{role}_{self.metric}": role for role in CONTEST_ROLES}
+            parents = self.results.datasets.reindex(columns=[*KEY, *roles]).rename(columns=roles)
+            by_fold = parents.set_index(KEY).stack().reindex(best.set_index([*KEY, "role"]).index)
+            own = pd.Series(by_fold.to_numpy(dtype=float), best.index)
+            return best.assign(score=own.fillna(best["score"]))
         ranked = runs.sort_values(["score", "best"], ascending=False, kind="stable")
         return ranked.drop_duplicates([*KEY, "role"]).sort_values([*KEY, "role"])
+
+    @cached_property
+    def rivals(self) -> pd.DataFrame:
+        """The run of the highest ``cv_merit`` that did not win, by dataset, seed and role."""
+        others = self.runs.drop(self.winners.index)
+        ranked = others.sort_values("cv_merit", ascending=False, kind="stable")
+        return ranked.drop_duplicates([*KEY, "role"])
 
     @cached_property
     def by_seed(self) -> pd.DataFrame:

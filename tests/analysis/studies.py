@@ -1,5 +1,7 @@
 """Made-up studies whose answers are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -26,9 +28,10 @@ def study(scores, validation=None, families=None, properties=None, recipe="defau
     failed = runs["test_f1"].isna()
     runs = runs.assign(
         model=runs["entry"].str.removesuffix("_surrogate"),
-        role=runs["entry"].map(ENTRIES),
+        role=runs["entry"].map(ENTRIES | {"mlp": "black_box", "ripper": "white_box"}),
         status=np.where(failed, "FAILED", "FINISHED"),
         note=np.where(failed, "MemoryError", ""),
+        cv_merit=runs["cv_score"],
         test_accuracy=runs["test_f1"] ** 0.5,
     )
     runs["fidelity"] = runs["test_accuracy"].where(runs["role"] == "surrogate")
@@ -46,6 +49,15 @@ def study(scores, validation=None, families=None, properties=None, recipe="defau
         values = np.random.default_rng(1).random((len(scores), len(PROPERTIES)))
         properties = pd.DataFrame(values, scores.index, PROPERTIES)
     return StudyResults("abc123", recipe, "f1", 7, runs, datasets, properties)
+
+
+def cross_fitted(results, **parent_columns):
+    """Mark a study as cross-fitted, and give its parent runs what such a study stores."""
+    runs = results.runs.assign(
+        recommended=lambda r: r["best"] & (r["role"] == "white_box"), size=7, conditions=9
+    )
+    datasets = results.datasets.assign(design="cross_fit", **parent_columns)
+    return replace(results, runs=runs, datasets=datasets)
 
 
 def table(rows):

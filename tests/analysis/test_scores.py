@@ -6,9 +6,10 @@ import pytest
 from glassgap.stats import benefit
 from glassgap.stats.costs import SHARE, summarise
 from glassgap.stats.paired import compare
+from glassgap.stats.replication import NEMENYI, OPAQUE_SHARE, by_seed
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
-from tests.analysis.studies import noise, study, table
+from tests.analysis.studies import cross_fitted, noise, study, table
 
 COST = "cost_of_comprehensibility"
 
@@ -29,6 +30,30 @@ def test_each_view_picks_its_own_winners():
     assert cost(View()) == pytest.approx((0.28, 0.28 / 0.64))
     assert cost(View(winners="test")) == pytest.approx((0.32, 0.32 / 0.81))
     assert cost(View(metric="accuracy")) == pytest.approx((0.2, 0.25))
+
+
+def test_a_cross_fitted_role_is_scored_by_each_folds_own_winners():
+    results = study(table({"a": [0.9, 0.5, 0.8, 0.5, 0.7], "b": [0.9, 0.5, 0.8, 0.5, 0.7]}))
+    results = cross_fitted(results, black_box_f1=[0.85, np.nan], white_box_f1=[0.6, np.nan])
+    assert Scores(results, View()).gap(COST)["difference"].tolist() == [0.25, 0.1]
+    assert Scores(results, View(winners="test")).gap(COST)["difference"].tolist() == [0.1, 0.1]
+
+
+def test_cross_fitted_datasets_have_no_fair_sorting():
+    scores = Scores(cross_fitted(study(noise(8, seeds=2))), View())
+    assert list(benefit.groupings(scores)) == [benefit.SAME_SCORES]
+
+
+def test_the_papers_tests_are_made_on_each_seed_alone():
+    # Of the paper's six models, the first three are black boxes. Seed 1 reverses their order.
+    ranked = {"random_forest": 6, "mlp": 5, "svm": 4, "tree": 3, "logistic": 2, "ripper": 1}
+    scores = noise(12, seeds=2).reindex(columns=list(ranked))
+    for entry, level in ranked.items():
+        scores[entry] = [level / 10, 1 - level / 10] * 12
+    found = by_seed(Scores(study(scores), View())).set_index(["finding", "seed"])["estimate"]
+    assert found[OPAQUE_SHARE].tolist() == [1, 0]
+    # The critical difference is 2.85 * sqrt(6 * 7 / (6 * 12)) = 2.18 ranks, which six pairs exceed.
+    assert found[NEMENYI].tolist() == [6, 0]
 
 
 def test_a_gap_averages_only_the_seeds_that_have_both_winners():

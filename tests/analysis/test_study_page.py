@@ -15,7 +15,7 @@ from glassgap.errors import StoreError
 from glassgap.report.section import Section, Table
 from glassgap.report.study_page import write_study_report
 from glassgap.stats.view import View
-from tests.analysis.studies import noise, study
+from tests.analysis.studies import cross_fitted, noise, study
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "$\\frac$", "=1+1", "a\x01--b", "数据", '"</table>']
 MEANS = (0.9, 0.85, 0.6, 0.7, 0.8)
@@ -36,7 +36,9 @@ def page(tmp_path_factory):
     extra = Section(
         "More", ["<b>Bold</b>"], tables=[Table("more", "More", pd.DataFrame({"x": [1]}))]
     )
-    return write_study_report(study(scores), tmp_path_factory.mktemp("report"), extra=[extra])
+    out = tmp_path_factory.mktemp("report")
+    (out / "b.html").write_text("The page of b", encoding="utf-8")
+    return write_study_report(study(scores), out, extra=[extra], links={"b": "b.html"})
 
 
 def test_findings_state_the_planted_order(page):
@@ -47,6 +49,9 @@ def test_findings_state_the_planted_order(page):
     assert "Left out for want of a black box or a surrogate: a." in text
     assert "MemoryError" in text
     assert "&lt;b&gt;Bold" in text
+    assert "Goethals, Martens and Evgeniou (2022)" in text
+    assert "nearest-neighbour error rate" in text
+    assert "sorted into kinds by validation scores" in text
     assert summary["format_version"] == 1
     assert len(summary["tables"]["datasets"]) == 12
 
@@ -65,26 +70,71 @@ def test_every_figure_and_table_is_saved(page):
     assert "'=1+1" in (page.parent / "tables" / "datasets.csv").read_text(encoding="utf-8")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-def test_in_a_browser_the_page_is_offline_sortable_and_inert(page):
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab, requests, trouble = browser.new_page(offline=True), [], []
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        tab.on("pageerror", lambda error: trouble.append(error))
-        tab.goto(page.as_uri())
-        assert set(HOSTILE) < set(tab.locator("#datasets td:first-child").all_text_contents())
-        assert tab.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 6
-        for descending in (False, True):
-            tab.locator("#datasets th").last.click()
-            *cells, missing = tab.locator("#datasets td:last-child").all_text_contents()
-            assert cells == sorted(cells, key=float, reverse=descending)
-            assert missing == "\N{EN DASH}"
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+def test_on_a_phone_the_page_is_offline_sortable_linked_and_inert(page, browser):
+    tab = browser.new_page(offline=True, viewport={"width": 390, "height": 800})
+    requests, trouble = [], []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.goto(page.as_uri())
+    assert tab.evaluate("document.documentElement.scrollWidth") == 390
+    assert set(HOSTILE) < set(tab.locator("#datasets td:first-child").all_text_contents())
+    assert tab.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 6
+    heading = tab.locator("#datasets th button").last
+    assert "\u21c5" in heading.evaluate("button => getComputedStyle(button, '::after').content")
+    for descending in (False, True):
+        heading.click()
+        *cells, missing = tab.locator("#datasets td:last-child").all_text_contents()
+        assert cells == sorted(cells, key=float, reverse=descending)
+        assert missing == "\N{EN DASH}"
     assert [url for url in requests if not url.startswith("data:")] == [page.as_uri()]
     assert not trouble
+    tab.locator("#datasets a").click()
+    assert tab.inner_text("body") == "The page of b"
+
+
+def test_in_mlflows_sandboxed_frame_every_link_works(page, browser):
+    tab = browser.new_page()
+    tab.set_content('<iframe sandbox="allow-scripts" width="900" height="600"></iframe>')
+    tab.evaluate(
+        """html => document.querySelector("iframe").src =
+            URL.createObjectURL(new Blob([html], {type: "text/html"}))""",
+        page.read_text(encoding="utf-8"),
+    )
+    frame = tab.frame_locator("iframe")
+    frame.get_by_role("link", name="Terms").click()
+    assert frame.locator("#terms h2").evaluate("h => h.getBoundingClientRect().top") < 100
+    assert not frame.locator("a:not([href^='#'])").count()
+
+
+def test_the_page_shows_the_merit_that_chose_a_lower_validation_score(tmp_path):
+    results = study(noise(1, means=(0.9, 0.5, 0.7, 0.6, 0.8)))
+    runs = results.runs.set_index("entry")
+    runs.loc[["tree", "logistic"], ["cv_merit", "best"]] = [[0.5, False], [0.55, True]]
+    text, summary = read(write_study_report(replace(results, runs=runs.reset_index()), tmp_path))
+    assert "less a small charge for a low ROC AUC and for each condition" in text
+    winner = summary["tables"]["winners"][0]
+    shown = [winner[key] for key in ("entry", "cv_merit", "rival", "rival_cv_merit")]
+    assert shown == ["logistic", 0.55, "tree", 0.5]
+
+
+def test_a_study_of_the_users_tables_opens_with_their_verdicts(tmp_path):
+    rulings, gap = ["good enough"] * 2 + ["not good enough"], np.array([0.0, 0.01, 0.08])
+    parents = {"gap": gap, "low": gap - 0.01, "high": gap + 0.01, "tolerance": 0.02}
+    results = cross_fitted(study(noise(3, means=MEANS)), verdict=rulings, **parents)
+    text, summary = read(write_study_report(results, tmp_path))
+    assert "“good enough” on 2 and “not good enough” on 1" in summary["sections"][0]["findings"][0]
+    assert "the largest is 0.080, on set002. The recommended model is logistic on 3." in text
 
 
 def unfinished():

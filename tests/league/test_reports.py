@@ -8,6 +8,7 @@ from glassgap.learners.league import LeagueOfExpertsClassifier, LeagueOfExpertsR
 from glassgap.records import StudyResults
 from glassgap.report.league import league_section
 from glassgap.report.regions import regions_figure
+from glassgap.settings import Settings
 from glassgap.study.definition import Study
 
 COLUMNS = ["dataset", "seed", "entry", "model", "test_accuracy", "size", "routing_features"]
@@ -55,8 +56,8 @@ def test_a_study_without_a_league_says_so():
 
 
 def test_the_recipe_skips_only_brcg_beyond_two_classes():
-    study = Study.load("league")
-    assert {e.model for e in study.recipe.entries if study.cannot_learn(e, 3)} == {"brcg"}
+    study = Study.load(Settings(recipe="league"))
+    assert {e.model for e in study.recipe.entries if study.exclusion_reason(e, (), 3)} == {"brcg"}
 
 
 @pytest.mark.parametrize("kind", [LeagueOfExpertsClassifier, LeagueOfExpertsRegressor])

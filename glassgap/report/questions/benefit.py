@@ -9,7 +9,7 @@ import pandas as pd
 from glassgap.evaluation.scorers import SCORERS
 from glassgap.report import figures
 from glassgap.report.section import Chart, Section, Table
-from glassgap.report.wording import count, left_out, names, p_is
+from glassgap.report.wording import count, fidelity_meaning, left_out, names, p_is
 from glassgap.stats import benefit
 from glassgap.stats.paired import ALPHA, MIN_DATASETS, Comparison, compare
 from glassgap.stats.scores import Scores
@@ -20,6 +20,10 @@ _BIAS = (
     "biased: a white box that was unlucky on the test rows both makes its dataset opaque and "
     "loses to the surrogate. Sorting by validation scores avoids this. Sorting by other seeds, "
     "which needs a study with several, lessens it, since their test rows overlap only in part."
+)
+_CROSS_FITTED = (
+    "Datasets are not sorted into opaque and comprehensible: every row both validates and judges "
+    "here, so any such sorting would favour the surrogates on the opaque ones."
 )
 
 
@@ -40,7 +44,9 @@ def benefit_of_explaining(scores: Scores) -> Section:
     charts, tables = [], []
 
     groupings = benefit.groupings(scores) if len(gap) >= MIN_DATASETS else {}
-    for way, group in groupings.items():
+    # The paper's biased sorting is shown only beside a fair one.
+    sortings = groupings if benefit.VALIDATION in groupings else {}
+    for way, group in sortings.items():
         notes += left_out(gap.index.difference(group.index), f"of the sorting by {way}")
         clauses = []
         for kind, members in benefit.kinds(group).items():
@@ -54,7 +60,7 @@ def benefit_of_explaining(scores: Scores) -> Section:
     caption = "The best surrogate against the best white box"
     tables.append(Table("benefit_of_explaining", caption, pd.DataFrame(rows)))
     if groupings:
-        notes.append(_BIAS)
+        notes.append(_BIAS if sortings else _CROSS_FITTED)
         charts.append(_boxes(groupings, metric))
 
     if len(alike := benefit.like_for_like(scores)):
@@ -69,10 +75,7 @@ def benefit_of_explaining(scores: Scores) -> Section:
         caption = "The best surrogate's fidelity, accuracy and cost of explainability"
         tables.append(Table("fidelity", caption, faithful.reset_index(), folded=True))
     if len(faithful) >= MIN_DATASETS:
-        caption = (
-            "The best surrogate of each dataset. Fidelity is the share of test rows on which it "
-            "agrees with its teacher, the black box that validation chose."
-        )
+        caption = f"A dot is the best surrogate of a dataset. {fidelity_meaning(scores)}"
         charts.append(Chart("fidelity", caption, figures.fidelity_scatter(faithful, metric)))
     return Section(_TITLE, findings, charts, tables, notes)
 
@@ -88,14 +91,14 @@ def _outcome(test: Comparison) -> str:
 
 
 def _boxes(groupings: dict[str, pd.DataFrame], metric: str) -> Chart:
-    everything = groupings[benefit.SAME_SCORES]
-    seeded = len(groupings.get(benefit.OTHER_SEEDS, ())) == len(everything)
-    way = benefit.OTHER_SEEDS if seeded else benefit.SAME_SCORES
-    panels = {"all": everything, **benefit.kinds(groupings[way])}
+    panels = {"all": groupings[benefit.SAME_SCORES]}
     caption = (
         "The best white box and the best surrogate against the best black box (the dashed line). "
-        f"A dot is a dataset, and datasets are sorted into kinds by {way}."
+        "A dot is a dataset."
     )
+    if benefit.VALIDATION in groupings:
+        panels |= benefit.kinds(groupings[benefit.VALIDATION])
+        caption += f" Datasets are sorted into kinds by {benefit.VALIDATION}."
     drawn = figures.shortfall_boxes({k: group for k, group in panels.items() if len(group)}, metric)
     return Chart("benefit_of_explaining", caption, drawn)
 

@@ -71,7 +71,7 @@ def _cost(scores: Scores, name: str) -> Section:
     if len(gap) >= _MIN_FOR_CURVE:
         caption = (
             f"The best black box's {metric} less the best {small}'s, as a share of the better of "
-            f"the two. Winners are chosen by {scores.view.winners} score."
+            "the two."
         )
         drawn = figures.cost_curve(gap["relative"], role, f"Relative {words(name)}")
         charts.append(Chart(name, caption, drawn))

@@ -47,13 +47,29 @@ def datasets(scores: Scores) -> Section:
         ],
         axis=1,
     ).dropna(axis=1, how="all")
-    winners = scores.winners[[*KEY, "role", "entry", "score", "size", "conditions", "fidelity"]]
+    shown = [
+        *KEY,
+        "role",
+        "entry",
+        "score",
+        "size",
+        "conditions",
+        "fidelity",
+        "cv_score",
+        "cv_merit",
+    ]
+    rivals = scores.rivals[[*KEY, "role", "entry", "cv_merit"]].rename(
+        columns={"entry": "rival", "cv_merit": "rival_cv_merit"}
+    )
+    winners = scores.winners[shown].merge(rivals, how="left", on=[*KEY, "role"])
+    formats = {"size": "g", "conditions": "g", "cv_merit": ".4f", "rival_cv_merit": ".4f"}
     tables = [
         Table("datasets", "The winners' scores and the gaps", table.reset_index()),
-        Table("winners", "The winners", winners, {"size": "g", "conditions": "g"}, folded=True),
+        Table("winners", "The winners, each with its closest rival", winners, formats, folded=True),
     ]
     families = count(scores.datasets["family"].nunique(), "family", "families")
-    findings = [f"The findings rest on {count(len(table), 'dataset')} in {families}."]
+    related = f" in {families}" * bool(scores.datasets["family"].duplicated().any())
+    findings = [f"The findings rest on {count(len(table), 'dataset')}{related}."]
     notes = left_out(scores.duplicates, "as duplicates of another dataset")
     if scores.datasets["family"].duplicated().any():
         notes.append(

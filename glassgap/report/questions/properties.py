@@ -6,6 +6,7 @@ import pandas as pd
 
 from glassgap.evaluation.scorers import SCORERS
 from glassgap.report import figures
+from glassgap.report.property_names import described, meaning
 from glassgap.report.section import Chart, Section, Table, joined
 from glassgap.report.wording import count, left_out, names
 from glassgap.stats import regression
@@ -45,17 +46,19 @@ def _screen(scores: Scores, effects: pd.DataFrame) -> Section:
         f"The {len(strongest)} properties with the lowest p-values, each fitted alone, with 95% "
         f"intervals. Filled dots pass false-discovery control at {ALPHA:.0%}."
     )
-    drawn = figures.effect_intervals(strongest, SCORERS[scores.metric].title)
+    drawn = figures.effect_intervals(
+        strongest.rename(index=described), SCORERS[scores.metric].title
+    )
     untested = scores.properties.columns.difference(effects.index)
     return Section(
         _TITLE,
         [finding],
         [Chart("property_effects", caption, drawn)],
-        [Table("property_effects", "Each property alone", effects.reset_index(), folded=True)],
+        [Table("property_effects", "Each property alone", _named(effects), folded=True)],
         [
             "Effects are per standard deviation, with errors clustered by family of duplicates. "
             "They are associations, and many properties measure nearly the same thing.",
-            *left_out(untested, "as constant or known for too few datasets"),
+            *left_out(map(described, untested), "as constant or known for too few datasets"),
         ],
     )
 
@@ -73,16 +76,14 @@ def _joint(scores: Scores, gap: pd.DataFrame) -> Section:
         )
         return Section(_TITLE, [], notes=[statement])
     clear = fits["cost"].loc[fits["cost"]["p_value"] < ALPHA, "effect"]
-    finding = (
-        f"In a joint fit on the paper's properties ({names(named)}), "
-        f"{_signed(clear) or 'none'} {'are' if len(clear) > 1 else 'is'} significant."
-    )
+    outcome = f"the cost goes with {_signed(clear)}" if len(clear) else "none is significant"
+    finding = f"In a joint fit on {named.shape[1]} of the paper's properties, {outcome}."
     table = pd.concat({k: fit for k, fit in fits.items() if len(fit)}, names=["outcome"])
     caption = "The joint fit on the paper's properties, with eq_num_attr and ns_ratio as logarithms"
     return Section(
         _TITLE,
         [finding],
-        tables=[Table("property_joint_fit", caption, table.reset_index())],
+        tables=[Table("property_joint_fit", caption, _named(table))],
         notes=left_out(
             gap.index.difference(named.dropna().index), "of the joint fit for a missing property"
         ),
@@ -106,11 +107,17 @@ def _sparse(scores: Scores, gap: pd.DataFrame) -> Section:
         {"model": ["lasso", "constant"], "held_out_rmse": [model.error, model.constant_error]}
     )
     tables = [
-        Table("property_lasso", "The lasso's effects", model.effects.reset_index(), folded=True),
+        Table("property_lasso", "The lasso's effects", _named(model.effects), folded=True),
         Table("property_lasso_error", "Errors on held-out families", errors, folded=True),
     ]
     return Section(_TITLE, [finding], tables=tables)
 
 
 def _signed(effects: pd.Series) -> str:
-    return names(f"{name} ({effect:+.3f})" for name, effect in effects.items())
+    return names(f"{meaning(code)} ({code}, {effect:+.3f})" for code, effect in effects.items())
+
+
+def _named(effects: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    table = effects.reset_index()
+    table.insert(table.columns.get_loc("property") + 1, "meaning", table["property"].map(meaning))
+    return table
