@@ -74,6 +74,8 @@ class Schema:
         Words among the numbers, in lower case, and the special code that stands for each.
     rare_words : bool
         Whether any other word is a blank, because training had words too rare to be named.
+    encoding : str
+        That of the training file, unless it was Unicode. A file to score is in one or the other.
     """
 
     decimal: Literal[".", ",", ""] = ""
@@ -84,6 +86,7 @@ class Schema:
     missing: tuple[str, ...] = ()
     words: tuple[tuple[str, float], ...] = ()
     rare_words: bool = False
+    encoding: str = ""
 
 
 def read_number(cell: Any, schema: Schema | None) -> float:
@@ -175,7 +178,7 @@ def level_key(name: str) -> str:
 
 
 def name_key(name: object) -> str:
-    """Spell a column's name without regard to case, spaces, underscores or how accents are stored."""
+    """Spell a column's name without regard to case, spacing, underscores or Unicode form."""
     return " ".join(unicodedata.normalize("NFC", str(name)).casefold().replace("_", " ").split())
 
 
@@ -192,6 +195,8 @@ def plain_text(cell: str | bytes) -> str:
     text = cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
+        # Before a digit, this letter is the pound sign of a Windows file taken for Polish.
+        text = re.sub("Ł(?=[0-9])", "£", text)
     return text.strip()
 
 

@@ -8,6 +8,7 @@ from glassgap.records import ColumnProfile, DataProfile
 from glassgap.settings import Settings
 from glassgap.tables.features import choose_features
 from glassgap.tables.formats import read_file
+from glassgap.tables.formats.hints import Hints
 from glassgap.tables.inference import read_columns
 from glassgap.tables.prepare import prepare
 from glassgap.tables.roles import Roles
@@ -21,7 +22,7 @@ def load_file(path: str | Path, settings: Settings, *, label_one: bool = False) 
 
 
 def load_sheet(path: str | Path, settings: Settings) -> Sheet:
-    return read_file(path, [settings.target] if settings.target else [], settings.encoding)
+    return read_file(path, Hints([settings.target] if settings.target else [], settings.encoding))
 
 
 def dataset_name(path: str | Path) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from glassgap.errors import InputError
 from glassgap.tables.files import dataset_name
 from glassgap.tables.formats import read_file
+from glassgap.tables.formats.hints import Hints
 from glassgap.tables.sheet import listed
 
 INDEX = "index.tsv"
@@ -28,7 +29,7 @@ def read_index(folder: Path) -> list[IndexEntry]:
             f"{str(folder)!r} is a folder without an {INDEX}. Name a file, or list the folder's "
             f"tables in {INDEX} under the columns name, target and, if you wish, positive."
         )
-    sheet = read_file(folder / INDEX, ["name", "target"])
+    sheet = read_file(folder / INDEX, Hints(["name", "target"]))
     sheet = sheet.take(sheet.filled)
     columns = [sheet.find(column, f"An {INDEX}") for column in ("name", "target")]
     for column in columns:

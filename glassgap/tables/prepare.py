@@ -12,6 +12,7 @@ from glassgap.errors import InputError
 from glassgap.readable import Column
 from glassgap.readable.decimals import spell
 from glassgap.readable.parsing import as_pandas
+from glassgap.readable.schema import Schema
 from glassgap.records import ColumnProfile, DataProfile
 from glassgap.settings import Settings
 from glassgap.tables.features import choose_features
@@ -78,6 +79,15 @@ def prepare(frame: Any, name: str, settings: Settings, *, label_one: bool = Fals
     )
     readings = read_columns(sheet, sheet.frame.columns.drop(roles.target), roles)
     columns, profiles = choose_features(readings, roles, target.labels)
+    if sheet.encoding and not sheet.encoding.startswith(("utf", "ascii")):
+        columns = tuple(
+            replace(c, schema=replace(c.schema or Schema(), encoding=sheet.encoding))
+            for c in columns
+        )
+        if not settings.encoding:
+            notices.append(
+                f"The text was taken for {sheet.encoding}. If letters look wrong, use --encoding."
+            )
     note = f"the target, with {len(target.classes)} classes"
     profiles[roles.target] = ColumnProfile(roles.target, "category", blank_targets, False, note)
     label = None if positive is None else target.classes[positive]

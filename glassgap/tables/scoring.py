@@ -18,6 +18,7 @@ from glassgap.readable.schema import SECONDS
 from glassgap.settings import Settings
 from glassgap.tables.amounts import Amounts, customary_mark, infer_amounts
 from glassgap.tables.formats import read_file
+from glassgap.tables.formats.hints import Hints
 from glassgap.tables.guards.copies import row_hashes
 from glassgap.tables.inference import levels
 from glassgap.tables.prepare import with_side_columns
@@ -101,11 +102,8 @@ def read_for(
         the end of a wider table.
     """
     settings, ids = settings or Settings(), tuple(ids)
-    wanted = [column.name for column in model.columns]
-    # Format 1 took R's NA for a level.
-    bare_na = all(column.schema for column in model.columns)
-    sheet = _sheet(data, [*wanted, *ids], settings.encoding, bare_na)
-    if sheet.frame.shape[1] > len(wanted) and sheet.filled.any():
+    sheet = _sheet(data, model.columns, ids, settings)
+    if sheet.frame.shape[1] > len(model.columns) and sheet.filled.any():
         sheet = sheet.take(np.logical_or.accumulate(sheet.filled[::-1])[::-1])
     missing, labels, notices = missing_marks(settings), None, sheet.notices
     name = (
@@ -151,7 +149,7 @@ def load_test(data: Any, table: Table, settings: Settings) -> Table:
 
 
 def _load_test(data: Any, table: Table, settings: Settings) -> Table:
-    whole = _sheet(data, [table.target, *table.features], settings.encoding)
+    whole = _sheet(data, table.columns, [table.target], settings)
     jobs = {
         job: whole.find(name, f"--{job}")
         for job, name in job_columns(settings).items()
@@ -237,10 +235,18 @@ def read_cells(sheet: Sheet, columns: Sequence[Column], missing: tuple[str, ...]
     return Cells(tuple(columns), values, found)
 
 
-def _sheet(data: Any, wanted: list[str], encoding: str | None, bare_na: bool = True) -> Sheet:
-    if isinstance(data, str | PathLike):
-        return read_file(Path(data), wanted, encoding, bare_na)
-    return Sheet.of(data)
+def _sheet(
+    data: Any, columns: Sequence[Column], others: Iterable[str], settings: Settings
+) -> Sheet:
+    if not isinstance(data, str | PathLike):
+        return Sheet.of(data)
+    hints = Hints(
+        [*(column.name for column in columns), *others],
+        settings.encoding,
+        {c.schema.encoding for c in columns if c.schema} - {""},
+        bare_na=all(column.schema for column in columns),  # Format 1 took R's NA for a level.
+    )
+    return read_file(Path(data), hints)
 
 
 def _categories(table: Table) -> list[str]:

@@ -17,6 +17,7 @@ from glassgap.settings import Settings
 from glassgap.tables import limits
 from glassgap.tables.files import load_file
 from glassgap.tables.formats.delimited import read_delimited
+from glassgap.tables.formats.hints import Hints
 from tests.tables.tables import loaded, loans, prepared, read_rows
 
 CLEAN = loans().to_csv(index=False, lineterminator="\n")
@@ -119,7 +120,7 @@ def test_a_lone_comma_follows_the_custom_of_the_separator(tmp_path, separator, e
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_lone_euro_sign_is_decoded(encoding):
-    assert read_delimited("a,b,y\n1x,€5,yes\n".encode(encoding), ["y"]).frame.b[0] == "€5"
+    assert read_delimited("a,b,y\n1x,€5,yes\n".encode(encoding), Hints(["y"])).frame.b[0] == "€5"
 
 
 def test_another_column_settles_a_doubtful_mark(tmp_path):
@@ -149,7 +150,7 @@ def test_a_worksheet_with_a_far_cell_is_refused_unread(tmp_path):
 def test_reads_back_what_the_csv_module_wrote(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([["x", "y"], *rows])
-    frame = read_delimited(text.getvalue().encode(), ["y"]).frame
+    frame = read_delimited(text.getvalue().encode(), Hints(["y"])).frame
     assert frame.fillna("").to_numpy().tolist() == [[c.strip() for c in row] for row in rows]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import zlib
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
@@ -14,6 +13,7 @@ from python_calamine import CalamineError
 
 from glassgap.errors import InputError
 from glassgap.tables.formats.delimited import read_delimited
+from glassgap.tables.formats.hints import Hints
 from glassgap.tables.formats.packages import PACKAGES, read_arff, read_package
 from glassgap.tables.formats.parquet import read_parquet
 from glassgap.tables.formats.workbook import read_workbook
@@ -23,24 +23,12 @@ from glassgap.tables.sheet import Sheet
 _UNSUPPORTED = {".xlsb", ".ods", ".zip", ".bz2", ".xz", ".json", ".jsonl", ".feather", ".rds"}
 
 
-def read_file(
-    path: str | Path, wanted: Collection[str], encoding: str | None = None, bare_na: bool = True
-) -> Sheet:
-    """Read a file by its extension; one that is not known is taken for delimited text.
-
-    Parameters
-    ----------
-    wanted : collection of str
-        Names of columns, by which the header and the worksheet are found.
-    encoding : str, optional
-        That of the file's text; else it is detected, or taken from the file.
-    bare_na : bool
-        Whether ``NA`` without quotes is missing in a text file that quotes its text.
-    """
+def read_file(path: str | Path, hints: Hints) -> Sheet:
+    """Read a file by its extension; one that is not known is taken for delimited text."""
     path = Path(path).expanduser()
     try:
         check_limit("bytes", path.stat().st_size)
-        return replace(_read(path, wanted, encoding, bare_na), origin=str(path.resolve()))
+        return replace(_read(path, hints), origin=str(path.resolve()))
     except InputError:
         raise
     except (
@@ -54,19 +42,19 @@ def read_file(
         ) from error
 
 
-def _read(path: Path, wanted: Collection[str], encoding: str | None, bare_na: bool) -> Sheet:
+def _read(path: Path, hints: Hints) -> Sheet:
     suffix = path.suffix.lower()
     if suffix in _UNSUPPORTED:
         raise InputError(f"{suffix} files cannot be read. Save it as CSV, TSV, xlsx or Parquet.")
     if suffix in (".xlsx", ".xlsm", ".xls"):
-        return read_workbook(path, wanted)
+        return read_workbook(path, hints.wanted)
     if suffix in (".parquet", ".pq"):
         return read_parquet(path)
     if suffix in PACKAGES:
-        return read_package(path, encoding)
+        return read_package(path, hints.encoding)
     with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
         content = file.read(LIMITS["bytes"] + 1)
     check_limit("bytes", len(content))
     if path.name.lower().endswith((".arff", ".arff.gz")):
-        return read_arff(content, encoding)
-    return read_delimited(content, wanted, encoding, bare_na)
+        return read_arff(content, hints)
+    return read_delimited(content, hints)

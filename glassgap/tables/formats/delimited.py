@@ -9,13 +9,14 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
-import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from glassgap.errors import InputError
 from glassgap.tables.formats.header import HEAD_ROWS, Row, find_header, skipped
+from glassgap.tables.formats.hints import Hints
+from glassgap.tables.formats.text import decode
 from glassgap.tables.limits import LIMITS, check_limit, check_shape
 from glassgap.tables.sheet import Sheet
 
@@ -25,15 +26,11 @@ _QUOTED = '"[^"]*(?:""[^"]*)*"'
 csv.field_size_limit(max(csv.field_size_limit(), LIMITS["bytes"]))
 
 
-def read_delimited(
-    content: bytes, wanted: Collection[str], encoding: str | None = None, bare_na: bool = True
-) -> Sheet:
-    """Read every cell as text, under the header that holds the ``wanted`` names.
-
-    With ``bare_na``, an ``NA`` without quotes is missing in a file that quotes its text, as R does.
-    """
+def read_delimited(content: bytes, hints: Hints) -> Sheet:
+    """Read every cell as text, under the header that holds the wanted names."""
+    wanted = hints.wanted
     check_limit("rows", content.count(b"\n") - HEAD_ROWS)
-    text, encoding = decode(content, encoding)
+    text, encoding = decode(content, hints)
     separator = _separator(text, wanted)
     if separator == " ":
         text = re.sub(rf"(?m)({_QUOTED})|^ +| +$|( ) +", r"\1\2", text)
@@ -55,7 +52,7 @@ def read_delimited(
                 raise InputError(_ragged(row, len(names), separator))
 
     try:
-        frame = _parse(body, separator, len(names), ["NA"] if quotes_text and bare_na else [])
+        frame = _parse(body, separator, len(names), ["NA"] if quotes_text and hints.bare_na else [])
     except pa.ArrowInvalid as error:
         _exhaust(records(strict=True))
         raise InputError(f"The file cannot be read as a table: {error}") from error
@@ -69,31 +66,6 @@ def read_delimited(
         separator=separator,
         encoding=encoding,
     )
-
-
-def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """Return the text with plain line ends, and the name of its encoding."""
-    name = (
-        encoding
-        or chardet.detect(
-            content,
-            max_bytes=len(content) + 1,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            prefer_superset=False,
-        )["encoding"]
-    )
-    if name is None:
-        raise InputError("The file is not text. Give it the extension of its format.")
-    try:
-        text = content.decode(name).removeprefix("\ufeff")
-    except (LookupError, UnicodeError) as error:
-        raise InputError(
-            f"The file cannot be read as {name} ({error}). Name its encoding with --encoding, "
-            "such as utf-8, cp1252 or gbk."
-        ) from None
-    if "\r" in text:
-        text = re.sub("\r+\n", "\n", text.replace("\r\n", "\n")).replace("\r", "\n")
-    return text if text.endswith("\n") else text + "\n", name.lower()
 
 
 def _separator(text: str, wanted: Collection[str]) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from glassgap.tables.formats.delimited import decode
+from glassgap.tables.formats.hints import Hints
+from glassgap.tables.formats.text import decode
 from glassgap.tables.limits import check_limit, check_shape
 from glassgap.tables.sheet import Sheet
 
@@ -46,12 +47,12 @@ def read_package(path: Path, encoding: str | None) -> Sheet:
     return Sheet.of(frame.astype(dict.fromkeys(narrow, "float32")))
 
 
-def read_arff(content: bytes, encoding: str | None) -> Sheet:
+def read_arff(content: bytes, hints: Hints) -> Sheet:
     """Read Weka's format, where a nominal attribute is a category even if its levels are digits."""
     import arff
 
     check_limit("rows", content.count(b"\n"))
-    text, encoding = decode(content, encoding)
+    text, encoding = decode(content, hints)
     try:
         parsed = arff.loads(text, return_type=arff.DENSE_GEN)
         check_shape(text.count("\n"), len(parsed["attributes"]))
