@@ -9,11 +9,11 @@ import pandas as pd
 
 from benchmarks.measure import show
 from glassgap.cli.options import plain_errors, study_options
-from glassgap.records import CONTEST_ROLES, SMALL_ROLES
+from glassgap.records import CONTEST_ROLES
 from glassgap.tracking import load_study
 
 SPLIT = ["dataset", "seed"]
-MEASURES = ["test_accuracy", "test_f1", "conditions", "fidelity"]
+MEASURES = ["test_accuracy", "test_f1", "conditions", "fidelity", "agreement"]
 
 
 def winners(runs: pd.DataFrame, by: str, name: str) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def main(study: str | None, experiment: str | None, peers: Path | None) -> None:
         runs = load_study(study, experiment).runs.query("status == 'FINISHED'")
     best = runs[runs["best"]]
     chosen = [best[best["role"] == role].assign(entry=f"chosen {role}") for role in CONTEST_ROLES]
-    chosen.append(winners(best[best["role"].isin(SMALL_ROLES)], "cv_merit", "chosen small model"))
+    chosen.append(runs[runs["recommended"]].assign(entry="recommended"))
     if peers:
         theirs = pd.read_csv(peers).merge(runs[SPLIT].drop_duplicates())
         chosen.append(winners(theirs, "cv_score", "chosen peer"))

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from sklearn.preprocessing import MinMaxScaler
 
 from glassgap.readable.cells import Floats, Integers
+from glassgap.run.splits import lay_out
 from glassgap.settings import Settings
-from glassgap.study.recipe import load_recipe
-from glassgap.study.splits import Fold, split
+from glassgap.study.definition import Study
+from glassgap.study.folds import Fold
 from glassgap.tables.sources import resolve
 
 
@@ -26,7 +27,9 @@ class Holdout:
     @classmethod
     def of(cls, dataset: str, seed: int) -> Holdout:
         table = resolve(dataset, Settings())[0].load()
-        splits, matrix = split(table, load_recipe("default")[0], seed), table.features.to_numpy()
-        matrix = MinMaxScaler().fit(matrix[splits.train]).transform(matrix)
-        train, test, folds = splits.train, splits.test, splits.folds[: splits.per_round]
+        recipe = Study.load(Settings(), benchmark=True).recipe
+        layout, matrix = lay_out(table, recipe, seed), table.features.to_numpy()
+        [split], test = layout.splits, layout.tests[0]
+        train, folds = split.train, split.folds[: split.per_round]
+        matrix = MinMaxScaler().fit(matrix[train]).transform(matrix)
         return cls(matrix[train], table.labels[train], matrix[test], table.labels[test], folds)

@@ -14,12 +14,15 @@ from typing import Literal
 import numpy as np
 from scipy.signal import lfilter
 
-from glassgap.evaluation.intervals import Estimate, paired, resampled
-from glassgap.evaluation.metrics import METRIC_NAMES, score
+from glassgap.evaluation.intervals import paired, resampled
+from glassgap.evaluation.predictors import Predictions
+from glassgap.evaluation.scorers import SCORERS
+from glassgap.readable import Cells
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.logit import softmax
-from glassgap.records import Evidence, Predictions
+from glassgap.records import Estimate
 from glassgap.settings import METRICS, Metric
+from glassgap.tables.rows import Rows
 
 POPULATION = 200_000
 GROUP_ROWS = 40
@@ -78,7 +81,7 @@ class Scenario:
 
     def true_gap(self, metric: Metric) -> float:
         labels, answers = self.population
-        first, second = (score(metric, labels, a.probabilities, a.decisions) for a in answers)
+        first, second = (SCORERS[metric].score(labels, a, np.ones(len(labels))) for a in answers)
         return first - second
 
     def draw(self, rng: np.random.Generator) -> tuple[Integers, Integers | None]:
@@ -94,8 +97,10 @@ class Scenario:
 
     def estimate(self, metric: Metric, rows: Integers, groups: Integers | None) -> Estimate:
         labels, answers = self.population
-        first, second = (Predictions(a.probabilities[rows], a.decisions[rows]) for a in answers)
-        return paired(Evidence(labels[rows], {}, self.split, groups), metric, first, second)
+        times = rows.astype(float) if self.split == "time" else None
+        no_cells = Cells((), np.empty((len(rows), 0)))
+        test = Rows(no_cells, labels[rows], np.ones(len(rows)), rows, groups, times)
+        return paired(SCORERS[metric], test, answers[0].take(rows), answers[1].take(rows))
 
 
 def coverage(
@@ -115,7 +120,8 @@ def coverage(
         holdouts = (rng.choice(table, scenario.rows, replace=False) for _ in range(repeats))
         return resampled([scenario.estimate(metric, rows, None) for rows in holdouts], 0.25)
 
-    gaps, margins = np.array([trial()[:2] for _ in range(trials)]).T
+    found = [trial() for _ in range(trials)]
+    gaps, margins = np.array([(gap.value, gap.margin) for gap in found]).T
     held = np.abs(gaps - scenario.true_gap(metric)) <= margins
     return float(held.mean()), float(np.median(margins))
 
@@ -144,7 +150,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
     trials = parser.parse_args().trials
-    print("| Test set |", " | ".join(METRIC_NAMES[metric] for metric in METRICS), "|")
+    print("| Test set |", " | ".join(SCORERS[metric].title for metric in METRICS), "|")
     print("| --- " * (len(METRICS) + 1) + "|")
     for repeats, scenarios in ((1, SCENARIOS), (5, REPEATED)):
         for scenario in scenarios:

@@ -22,7 +22,7 @@ GLASSGAP = (sys.executable, "-m", "glassgap")
 
 @dataclass(frozen=True)
 class Cost:
-    """Seconds, the peak resident gigabytes of all processes together, and what was printed."""
+    """Seconds, the peak gigabytes of all processes together, and what was printed."""
 
     wall: float
     cpu: float
@@ -30,31 +30,32 @@ class Cost:
     output: str
 
 
-def environment(folder: Path) -> dict[str, str]:
-    """Give a command this checkout, and a tracking store of its own in ``folder``."""
+def environment(folder: Path, checkout: Path = ROOT) -> dict[str, str]:
+    """Give a command a checkout, and a tracking store of its own in ``folder``."""
     return os.environ | {
-        "PYTHONPATH": str(ROOT),
+        "PYTHONPATH": str(checkout),
         "MLFLOW_TRACKING_URI": f"sqlite:///{folder / 'mlflow.db'}",
         "MLFLOW_DISABLE_TELEMETRY": "true",
     }
 
 
-def measure(folder: Path, *command: object) -> Cost:
+def measure(folder: Path, *command: object, checkout: Path = ROOT) -> Cost:
     """Run a command in ``folder``, and stop the benchmark if it fails."""
     cpu, started, peak = _children_cpu(), time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         process = psutil.Popen(
             list(map(str, command)),
             cwd=folder,
-            env=environment(folder),
+            env=environment(folder, checkout),
             stdout=output,
             stderr=errors,
         )
         while process.poll() is None:
             with suppress(psutil.Error, subprocess.TimeoutExpired):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-                process.wait(0.25)
+                # Forked workers share pages, which the proportional set size counts once.
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                process.wait(0.5)
         wall = time.perf_counter() - started
         output.seek(0)
         errors.seek(0)
@@ -63,10 +64,10 @@ def measure(folder: Path, *command: object) -> Cost:
         return Cost(wall, _children_cpu() - cpu, peak / 1e9, output.read())
 
 
-def warm_up() -> None:
+def warm_up(checkout: Path = ROOT) -> None:
     """Run a small study, so that numba's compilation is cached before anything is measured."""
     with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), *GLASSGAP, "run", "demo")
+        measure(Path(folder), *GLASSGAP, "run", "demo", checkout=checkout)
 
 
 def show(title: str, table: pd.DataFrame | pd.Series, digits: int = 3) -> None:

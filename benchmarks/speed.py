@@ -1,98 +1,63 @@
-"""CPU time against stock grid search and against mljar: ``python -m benchmarks.speed``."""
+"""CPU time from a file to its verdict and page: ``python -m benchmarks.speed FOLDER``."""
 
 from __future__ import annotations
 
-import io
 import sys
 import tempfile
-import time
-import warnings
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import GridSearchCV
-from sklearn.neural_network import MLPClassifier
-from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
-from benchmarks.holdout import Holdout
-from benchmarks.measure import GLASSGAP, measure, show, warm_up
-from glassgap.settings import Settings
-from glassgap.tables.sources import resolve
+from benchmarks.measure import GLASSGAP, ROOT, measure, show, warm_up
 
-STOCK_SETS = ["hepatitis", "wdbc", "credit_g", "kr_vs_kp", "phoneme", "spambase"]
-MLJAR_SETS = ["wdbc", "credit_g", "phoneme"]
-#: A grid over each of the ranges that Goethals et al. give.
-STOCK = {
-    "random_forest": GridSearchCV(
-        RandomForestClassifier(random_state=0),
-        {"max_features": ["sqrt", None], "n_estimators": [10, 100, 500, 2000]},
-    ),
-    "svm": GridSearchCV(
-        SVC(), {"C": [10.0**k for k in range(-1, 4)], "gamma": [10.0**k for k in range(-4, 1)]}
-    ),
-    "mlp": GridSearchCV(
-        MLPClassifier(random_state=0), {"hidden_layer_sizes": [10, 100, 500, 1000]}
-    ),
-}
 MLJAR = """
-import pandas, supervised
-table = pandas.read_csv("table.csv")
-supervised.AutoML(mode="Explain", n_jobs=1).fit(table.drop(columns="label"), table["label"])
+import sys, pandas, supervised
+table = pandas.read_csv(sys.argv[1], keep_default_na=False, na_values=[""])
+target = table.pop(sys.argv[2]).astype(str)
+supervised.AutoML(mode="Explain", n_jobs=1).fit(table, target)
 """
+TOOLS = ("default", "quick", "released", "mljar")
 
 
-@click.group(chain=True)
-def main() -> None:
-    """Name one comparison or both."""
-    warm_up()
+@click.command(context_settings={"show_default": True})
+@click.argument("folder", type=click.Path(exists=True, path_type=Path, resolve_path=True))
+@click.option("--tool", "tools", type=click.Choice(TOOLS), multiple=True, default=TOOLS[:2])
+@click.option("--released", type=click.Path(path_type=Path, resolve_path=True), default=ROOT)
+@click.option("--mljar-python", default=sys.executable, help="A Python with mljar-supervised.")
+@click.option("--out", type=click.Path(path_type=Path), default="speed.csv")
+def main(
+    folder: Path, tools: tuple[str, ...], released: Path, mljar_python: str, out: Path
+) -> None:
+    """Time each tool on the tables of FOLDER/index.tsv, and add what is new to --out.
 
-
-@main.command()
-def stock() -> None:
-    """The default study against the paper's three black boxes under GridSearchCV."""
-    with tempfile.TemporaryDirectory() as folder:
-        study = measure(Path(folder), *GLASSGAP, "run", ",".join(STOCK_SETS), "--metric=accuracy")
-        runs = pd.read_csv(io.StringIO(measure(Path(folder), *GLASSGAP, "results").output))
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        theirs = pd.DataFrame(row for dataset in STOCK_SETS for row in _grid_searches(dataset))
-    both = pd.concat([runs[runs["entry"].isin(STOCK)].assign(by="glassgap"), theirs])
-    accuracy = both.pivot_table("test_accuracy", "entry", "by", margins=True).drop(columns="All")
-    seconds = both.pivot_table("cpu_seconds", "entry", "by", "sum", margins=True).drop(
-        columns="All"
-    )
-    show("Mean test accuracy", accuracy, 4)
-    show("CPU seconds", seconds.assign(ratio=seconds["stock"] / seconds["glassgap"]), 1)
-    ratio = theirs["cpu_seconds"].sum() / study.cpu
-    click.echo(f"The whole study: {study.cpu:.1f} CPU seconds, {ratio:.1f} times less than stock\n")
-
-
-@main.command()
-def mljar() -> None:
-    """One file from start to report against mljar-supervised's Explain mode."""
-    seconds = {}
-    for source in resolve(",".join(MLJAR_SETS), Settings()):
-        with tempfile.TemporaryDirectory() as name:
-            folder, table = Path(name), source.load()
-            table.features.assign(label=table.labels).to_csv(folder / "table.csv", index=False)
-            seconds[source.name] = {
-                "glassgap": measure(folder, *GLASSGAP, "run", "table.csv", "--target=label").cpu,
-                "mljar": measure(folder, sys.executable, "-c", MLJAR).cpu,
-            }
-    show("CPU seconds", pd.DataFrame(seconds).T.eval("ratio = mljar / glassgap"), 2)
-
-
-def _grid_searches(dataset: str) -> Iterator[dict[str, Any]]:
-    rows = Holdout.of(dataset, seed=0)
-    for entry, search in STOCK.items():
-        started = time.process_time()
-        accuracy = search.fit(rows.train, rows.train_labels).score(rows.test, rows.test_labels)
-        seconds = time.process_time() - started
-        yield {"by": "stock", "entry": entry, "test_accuracy": accuracy, "cpu_seconds": seconds}
+    "released" is the default study of the checkout at --released.
+    """
+    done = pd.read_csv(out).to_dict("records") if out.exists() else []
+    for checkout in {released if tool == "released" else ROOT for tool in set(tools) - {"mljar"}}:
+        warm_up(checkout)
+    for table in pd.read_csv(folder / "index.tsv", sep="\t").itertuples():
+        [file] = folder.glob(f"{table.name}.*")
+        run = [*GLASSGAP, "run", file, "--target", table.target]
+        commands = {"default": run, "quick": [*run, "--recipe=quick"], "released": run}
+        commands["mljar"] = [mljar_python, "-c", MLJAR, file, table.target]
+        for tool in tools:
+            if any((row["table"], row["tool"]) == (table.name, tool) for row in done):
+                continue
+            with tempfile.TemporaryDirectory() as scratch:
+                checkout = released if tool == "released" else ROOT
+                try:
+                    cpu = measure(Path(scratch), *commands[tool], checkout=checkout).cpu
+                except click.ClickException as error:
+                    click.echo(f"{tool} failed on {table.name}: {error.message[-200:]}", err=True)
+                    cpu = float("nan")
+            done.append({"table": table.name, "tool": tool, "cpu": cpu})
+            pd.DataFrame(done).to_csv(out, index=False)
+    seconds = pd.DataFrame(done).pivot(index="table", columns="tool", values="cpu")
+    show("CPU seconds", seconds, 1)
+    total = seconds.dropna().sum()
+    ratios = pd.DataFrame({f"of {tool}": total / total[tool] for tool in total.index})
+    show(f"Sums over the {len(seconds.dropna())} tables that all ran", ratios.assign(cpu=total), 2)
 
 
 if __name__ == "__main__":

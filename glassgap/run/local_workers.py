@@ -73,7 +73,9 @@ class LocalWorkers(Workers):
                 raise CancelledError
             # The worker that was used last has the most in its cache.
             process = (
-                self._idle.pop() if self._idle else _process(env=WORKER_ENVIRONMENT, timeout=IDLE_SECONDS)
+                self._idle.pop()
+                if self._idle
+                else _process(env=WORKER_ENVIRONMENT, timeout=IDLE_SECONDS)
             )
             self._busy.add(process)
         healthy = True

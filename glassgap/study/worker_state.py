@@ -28,7 +28,7 @@ class TrainingSetCache:
         if self._sets:
             # A set grows while it is used, so the one that was handed out last is measured again.
             last = next(reversed(self._sets))
-            self._sizes[last] = getattr(self._sets[last], "nbytes", 0)
+            self._sizes[last] = self._sets[last].nbytes
         found = self._sets.pop(key, None)
         while self._sets and (
             len(self._sets) >= self.max_sets or sum(self._sizes.values()) > self.max_bytes

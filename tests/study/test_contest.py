@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from glassgap.study.contest import Contest
 from sklearn import metrics
 from sklearn.model_selection import train_test_split
 
 from glassgap.readable import Partition
 from glassgap.study import tasks
-from glassgap.study.contest import Contest
 from glassgap.study.recipe import load_recipe
 from glassgap.study.training import FINAL
 from tests import faulty
