@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+import pytest
 import requests
 import yaml
 
 from glassgap.run import offline
 from glassgap.settings import Settings
+from glassgap.study.recipe import load_recipe
 from glassgap.tables.prepare import prepare
 from glassgap.tables.sources import Source
 
@@ -42,11 +44,28 @@ def write_recipe(folder, entries=TINY, spaces=None, **settings):
     return str(path)
 
 
-def contest(frame, recipe, target="default", **options):
-    """Run a whole contest in this process."""
-    finished = offline.contest(frame, target=target, recipe=recipe, **options)
+def every_model(folder, recipe, **settings):
+    """A built-in recipe, with fewer trials."""
+    loaded = load_recipe(recipe)[0].model_dump(exclude_unset=True)
+    entries = [e | {"trials": min(e.get("trials", 2), 2)} for e in loaded.pop("entries")]
+    cheaper = {"repeat_rows": 0, "synthetic_rows": min(loaded.get("synthetic_rows", 0), 300)}
+    return write_recipe(folder, entries, **loaded | cheaper | settings)
+
+
+def contest(frame, recipe, target="default", layout=None, **options):
+    """Run a whole contest in this process, if need be on the folds of another."""
+    with pytest.MonkeyPatch.context() as patch:
+        if layout:
+            patch.setattr("glassgap.run.contest.lay_out", lambda *_, **__: layout)
+        finished = offline.contest(frame, target=target, recipe=recipe, **options)
     list(finished.run())
     return finished
+
+
+def training_side(record):
+    """All of a record that selection decides."""
+    kept = {k: v for k, v in record.metrics.items() if k.startswith(("cv_", "size", "cutoff"))}
+    return record.entry, record.params, record.readable, record.teacher, kept
 
 
 def findings(frame, recipe, target="default", **options):

@@ -137,10 +137,14 @@ class Contest:
         entry = self.selector.select()[0].subjects.get("recommended")
         return self.selector.size_curve(entry) if entry else None
 
+    def predictor(self, entry: str, selection: int = 0) -> Predictor:
+        """Return a finished entry as fitted in one selection; the first is the one that ships."""
+        return self._load(entry, [selection])[selection]
+
     def _tested(self, name: str) -> Record:
         """Add to an entry's record what the judging rows say of it."""
         shipped, *outer = records = self.selector.records[name]
-        predictors = self._load(name)
+        predictors = self._load(name, self.tests)
         self._predictions[name] = self._predict(predictors)
         found = self._own(name)
         metrics = {f"test_{k}": v for k, v in all_scores(self.judging, found, self.folds).items()}
@@ -158,20 +162,20 @@ class Contest:
     def _predictor(self, entries: Mapping[int, str]) -> Predictor:
         """Answer each selection's judging rows with the entry that is named for it."""
         for name in set(entries.values()) - set(self._predictions):
-            self._predictions[name] = self._predict(self._load(name))
+            self._predictions[name] = self._predict(self._load(name, self.tests))
         parts = [(self.tests[i], self._predictions[name][i]) for i, name in entries.items()]
         return KnownPredictions.of(parts)
 
     def _predict(self, predictors: Mapping[int, Predictor]) -> dict[int, Predictions]:
         return {index: predictors[index].predictions(rows) for index, rows in self.tests.items()}
 
-    def _load(self, name: str) -> dict[int, Predictor]:
+    def _load(self, name: str, selections: Iterable[int]) -> dict[int, Predictor]:
         """Return an entry's predictors. A small model is judged as it was stored, from its JSON."""
         records = self.selector.records[name]
         if records[0].readable:
-            return {index: ModelPredictor.of(records[index].load()) for index in self.tests}
+            return {index: ModelPredictor.of(records[index].load()) for index in selections}
         unpacked = self.selector.fitted(name).predictors()
-        return {index: unpacked[index][FINAL] for index in self.tests}
+        return {index: unpacked[index][FINAL] for index in selections}
 
 
 def _shape_measures(predictor: Predictor, rows: Rows) -> dict[str, float]:

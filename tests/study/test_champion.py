@@ -73,7 +73,7 @@ def test_a_champion_that_learnt_these_very_rows_looks_too_good(recipe):
     [
         (3, poor_risk, "probability for each"),
         (2, lambda frame: frame["nothing"], "KeyError"),
-        (2, lambda frame: frame["income (k)"], "finite"),
+        (2, lambda frame: frame["income (k)"], "blank or infinite"),
         (2, lambda frame: frame["default"], "KeyError"),
     ],
 )
