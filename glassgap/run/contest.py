@@ -151,8 +151,11 @@ class Contest:
         index = next(iter(self.tests))
         metrics |= _shape_measures(predictors[index], self.tests[index])
         if shipped.teacher:
-            teacher = self._predictor({index: str(records[index].teacher) for index in self.tests})
-            metrics |= fidelities(teacher.predictions(self.judging), found, self.judging.weights)
+            by_fold = [
+                fidelities(self._answers(str(records[i].teacher))[i], own, self.tests[i].weights)
+                for i, own in self._answers(name).items()
+            ]
+            metrics |= {key: float(np.mean([each[key] for each in by_fold])) for key in by_fold[0]}
         kept = tuple(replace(record, trials=[]) for record in outer)
         return replace(shipped, metrics=shipped.metrics | metrics, outer=kept)
 
@@ -161,10 +164,13 @@ class Contest:
 
     def _predictor(self, entries: Mapping[int, str]) -> Predictor:
         """Answer each selection's judging rows with the entry that is named for it."""
-        for name in set(entries.values()) - set(self._predictions):
-            self._predictions[name] = self._predict(self._load(name, self.tests))
-        parts = [(self.tests[i], self._predictions[name][i]) for i, name in entries.items()]
+        parts = [(self.tests[i], self._answers(name)[i]) for i, name in entries.items()]
         return KnownPredictions.of(parts)
+
+    def _answers(self, name: str) -> dict[int, Predictions]:
+        if name not in self._predictions:
+            self._predictions[name] = self._predict(self._load(name, self.tests))
+        return self._predictions[name]
 
     def _predict(self, predictors: Mapping[int, Predictor]) -> dict[int, Predictions]:
         return {index: predictors[index].predictions(rows) for index, rows in self.tests.items()}

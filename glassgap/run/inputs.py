@@ -15,7 +15,9 @@ from glassgap.run.champion import champion_scores
 from glassgap.settings import Settings
 from glassgap.study.definition import Study
 from glassgap.study.recipe import load_recipe
+from glassgap.study.training import normalised
 from glassgap.tables.rows import Rows
+from glassgap.tables.scoring import load_test
 from glassgap.tables.sources import Source
 from glassgap.tables.table import Table
 
@@ -51,7 +53,7 @@ class Dataset:
             inputs["test"] = tables[1].digest
             notices = (*table.profile.notices, *tables[1].profile.notices)
             table = replace(table, profile=replace(table.profile, notices=notices))
-        rows, champion = [_rows(each) for each in tables], None
+        rows, champion = [normalised(each.rows()) for each in tables], None
         if settings.champion is not None:
             champion, scores = champion_scores(settings, tables)
             rows = [replace(own, scores=found) for own, found in zip(rows, scores, strict=True)]
@@ -84,8 +86,6 @@ def plan_study(
 
 
 def _test_table(table: Table, settings: Settings) -> Table:
-    from glassgap.tables.scoring import load_test
-
     test = load_test(settings.test, table, settings)
     if not np.ptp(test.labels):
         raise InputError(
@@ -93,8 +93,3 @@ def _test_table(table: Table, settings: Settings) -> Table:
             "model. Give it rows of at least two classes."
         )
     return test
-
-
-def _rows(table: Table) -> Rows:
-    rows = table.rows()
-    return replace(rows, weights=rows.weights / rows.weights.mean())

@@ -96,7 +96,7 @@ class Training:
 
     def all_rows(self, fold: int) -> Rows:
         """Return a fold's training rows."""
-        return _normalised(self.rows if fold == FINAL else self.rows.take(self.available(fold)))
+        return normalised(self.rows if fold == FINAL else self.rows.take(self.available(fold)))
 
     def train_rows(self, fold: int, cap: int | None) -> Rows:
         """Return a fold's training rows or, beyond the cap, a stratified sample of them."""
@@ -135,10 +135,10 @@ class Training:
 
     def _sampled(self, available: Integers, count: int) -> Rows:
         sample = stratified_sample(self.rows.labels[available], count, self.derived_seed("sample"))
-        return _normalised(self.rows.take(available[sample]))
+        return normalised(self.rows.take(available[sample]))
 
 
-def _normalised(rows: Rows) -> Rows:
+def normalised(rows: Rows) -> Rows:
     """Give the weights a mean of 1, in single precision, so that their scale changes nothing."""
     weights = (rows.weights / rows.weights.mean()).astype(np.float32).astype(float)
     return replace(rows, weights=weights)

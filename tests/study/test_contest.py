@@ -95,7 +95,8 @@ def test_a_teacher_never_saw_the_fold_that_its_surrogate_is_validated_on(tmp_pat
             "fixed": {"n_neighbors": 1},
         }
     }
-    recipe = holdout(tmp_path, [{"model": "memory", "role": "black_box"}], spaces, bag_folds=False)
+    plain = {"bag_folds": False, "calibrate_black_boxes": False}
+    recipe = holdout(tmp_path, [{"model": "memory", "role": "black_box"}], spaces, **plain)
     selector = contest(frame, recipe, metric="accuracy").selector
     training, [teachers] = selector.plan.training(0), selector.fitted("memory").predictors()
 
