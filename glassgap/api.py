@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+import warnings
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -65,14 +66,30 @@ class Comparison:
         """The verdict on :attr:`model`; None if it has no black box to be held against."""
         return self.findings.verdicts.get("recommended")
 
-    def register(self, name: str, role: Role | None = None) -> str:
-        """Register :attr:`model`, or a role's winner, as the champion; return its URI."""
-        found = self.findings
-        where = {"study": found.study, "experiment": self.experiment}
-        role = role or found.preferred or "surrogate"
-        return register(found.dataset, name, role, seed=found.seed, digest=found.digest, **where)[
-            "uri"
-        ]
+    def register(self, name: str, role: str | None = None, *, entry: str | None = None) -> str:
+        """Register :attr:`model` in MLflow under the alias "champion", and return its URI.
+
+        Parameters
+        ----------
+        name : str
+            The registered model's name.
+        role : {"recommended", "white_box", "surrogate"}, optional
+            Ship this role's winner instead.
+        entry : str, optional
+            Ship this small entry of the leaderboard instead.
+
+        Raises
+        ------
+        glassgap.errors.InputError
+            While a column is suspected of leaking the target.
+        """
+        with _as_keywords():
+            done = register(
+                self.findings, name, role or "recommended", entry=entry, experiment=self.experiment
+            )
+        if warning := done.tags.get("warning"):
+            warnings.warn(f"{done.record.entry} was registered, but {warning}.", stacklevel=2)
+        return done.uri
 
     def to_html(self) -> str:
         """Return the validator's page."""

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import inspect
+import traceback
 from pathlib import Path
+
+import pandas as pd
 
 from .cells import ModelError
 from .model import Model
 from .storage import from_json
 
 MODEL_FILE = "model.json"
+_MLFLOW_EVALUATOR = "mlflow.models.evaluation.evaluators.classifier"
 
 
 def read_model(path: Path) -> Model:
@@ -19,5 +24,25 @@ def read_model(path: Path) -> Model:
     return from_json(file.read_bytes())
 
 
-def _load_pyfunc(path: str) -> Model:
-    return read_model(Path(path))
+class _Served:
+    """What MLflow's pyfunc wraps."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def predict(self, frame: pd.DataFrame) -> pd.DataFrame | pd.Series:
+        answers = self.model.predict(frame)
+        # `mlflow.models.evaluate` takes nothing but labels from a classifier, and passes no sign
+        # that it is the caller.
+        callers = (
+            caller.f_globals.get("__name__")
+            for caller, _ in traceback.walk_stack(inspect.currentframe())
+        )
+        return answers["prediction"] if _MLFLOW_EVALUATOR in callers else answers
+
+    def get_raw_model(self) -> Model:
+        return self.model
+
+
+def _load_pyfunc(path: str) -> _Served:
+    return _Served(read_model(Path(path)))

@@ -29,8 +29,8 @@ def champion_scores(settings: Settings, tables: Sequence[Table]) -> tuple[Champi
     if isinstance(given, str):
         from glassgap.tracking import load_champion
 
-        score, exact = load_champion(given)
-        champion = Champion(given, "model", exact)
+        model, exact = load_champion(given)
+        score, champion = partial(_ask, model), Champion(given, "model", exact)
     else:
         score = partial(_ask, given)
         champion = Champion(getattr(given, "__name__", type(given).__name__), "python")

@@ -16,6 +16,6 @@ def load_model(uri: str | PathLike[str]) -> Model:
     """
     if Path(uri).exists():
         return read_model(Path(uri))
-    from glassgap.tracking.registry import download_model  # A local file needs no MLflow.
+    from glassgap.tracking.download import download_model  # A local file needs no MLflow.
 
     return download_model(fspath(uri))

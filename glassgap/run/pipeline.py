@@ -25,8 +25,9 @@ from glassgap.run.workers import Workers
 from glassgap.study.definition import Study
 from glassgap.tables.sources import Source
 from glassgap.tables.table import Table
+from glassgap.tracking.layout import verbatim
 from glassgap.tracking.parent import ParentRun, parent_run
-from glassgap.tracking.session import Session
+from glassgap.tracking.session import Session, open_session
 
 T = TypeVar("T")
 
@@ -49,24 +50,26 @@ def run_study(
     drivers = ThreadPoolExecutor(workers.slots + 1)
     total = len(sources) * settings.repeats * len(study.recipe.entries)
     progress = tqdm(total=total, unit="model", disable=None, leave=False, smoothing=0.02)
+    names = tuple(source.name for source in sources)
+    opening = open_session(study.id, study.description, names, settings.experiment, _notify)
     # Models answer for the judging rows here, and must do so alike on any number of cores.
-    with threadpool_limits(1):
+    with workers, progress, threadpool_limits(1), opening as session:
         try:
-            names = tuple(source.name for source in sources)
-            session = Session(study.id, study.description, names, settings.experiment, _notify)
             job = _Job(study, session, workers, progress, alone=len(sources) == 1)
             largest_first = sorted(sources, key=lambda source: (-source.cells, source.name))
             futures = {s.name: drivers.submit(job.dataset, s, load) for s in largest_first}
             for future in wait(futures.values(), return_when=FIRST_EXCEPTION).done:
                 future.result()
+        except BaseException:
+            session.stop()
+            raise
         finally:
             drivers.shutdown(wait=False, cancel_futures=True)
             workers.shutdown()
             drivers.shutdown()
-            progress.close()
-    findings = [found for name in names if (found := futures[name].result())]
-    if len(findings) > 1:
-        _log_report(session)
+        findings = [found for name in names if (found := futures[name].result())]
+        if len(findings) > 1:
+            _log_report(session)
     return Completed(findings, sorted(job.failures), session.experiment_name)
 
 
@@ -130,16 +133,14 @@ class _Job:
                 properties=self._extra(properties, f"{table.name} / dataset properties")
                 or findings.properties,
             )
-            columns = tuple(column.name for column in table.columns)
-            parent.finish(findings, columns, dataset_summary(findings), validator_page(findings))
+            parent.finish(findings, _description(findings), validator_page(findings))
         if self.progress.disable and not self.alone:
             _notify(f"Finished {table.name}.")
         return findings
 
     def _republish(self, parent: ParentRun, findings: Findings) -> None:
         """Word the verdict anew. The evaluation that it rests on stays as it is."""
-        pages = (dataset_summary(findings), validator_page(findings))
-        self.session.store.insist(lambda: parent.publish(findings, *pages), _notify)
+        parent.publish(findings, _description(findings), validator_page(findings))
 
     def _parent(self, table: Table, seed: int) -> AbstractContextManager[ParentRun]:
         study = self.study
@@ -156,7 +157,7 @@ class _Job:
             "columns": len(table.columns),
             "classes": len(table.classes),
         }
-        return parent_run(self.session, table.name, table.digest, seed, params)
+        return parent_run(self.session, table.name, table.digest, seed, params, table.origin)
 
     def _extra(self, future: Future[dict[T, float]] | None, what: str) -> dict[T, float]:
         """Wait for a result that the verdict can do without."""
@@ -173,6 +174,10 @@ def _log_report(session: Session) -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_report(Path(folder), session.study, session.experiment_name, dataset_pages=False)
         session.log_report(Path(folder))
+
+
+def _description(findings: Findings) -> str:
+    return verbatim(dataset_summary(findings))
 
 
 def _notify(message: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from glassgap.records import Record
-from glassgap.tracking.layout import RECORDS
+from glassgap.tracking.documents import dump_record, parse_record
 
 
 class Outbox:
@@ -19,7 +19,7 @@ class Outbox:
         self.records: dict[str, Record] = {}
         for file in sorted(folder.glob("*.json")):
             with suppress(ValidationError):  # Cut off by a kill, so its model is fitted again.
-                record = RECORDS.validate_json(file.read_bytes())
+                record = parse_record(file.read_bytes())
                 self.records[record.entry] = record
 
     def put(self, record: Record) -> None:
@@ -27,10 +27,10 @@ class Outbox:
         # With the local disk full, the record is still in memory and the store may be elsewhere.
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self.folder / f"{record.entry}.json").write_bytes(RECORDS.dump_json(record))
+            (self.folder / f"{record.entry}.json").write_bytes(dump_record(record))
 
     def remove(self, entry: str) -> None:
         del self.records[entry]
-        (self.folder / f"{entry}.json").unlink(missing_ok=True)
         with suppress(OSError):
+            (self.folder / f"{entry}.json").unlink(missing_ok=True)
             self.folder.rmdir()

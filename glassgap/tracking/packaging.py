@@ -7,38 +7,44 @@ import shutil
 import tempfile
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 import mlflow
+from mlflow.models import Model as Metadata
 from mlflow.models import ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
 from glassgap import readable
-from glassgap.readable import Model, to_json
+from glassgap.readable import Model, PointsTable, to_json
 from glassgap.readable.serving import MODEL_FILE
 
+PACKAGE_PREFIX = "glassgap_readable_"
 _LABEL_TYPES = {str: "string", bool: "boolean", int: "long", float: "double"}
 
 
-def save_model(model: Model, columns: Sequence[str], folder: Path) -> None:
+def save_model(model: Model, columns: Sequence[str], folder: Path, metadata: Metadata) -> None:
     """Write a model that serves without glassgap. ``columns`` are those of the training table."""
     sources = sorted(Path(readable.__file__).parent.glob("*.py"))
     # Named after its content, so that it shadows neither glassgap nor another model's copy.
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
-    used = {column.name for column in model.columns}
+    used = [column.name for column in model.columns]
     # MLflow would refuse whole numbers for a "double" and nulls for a "long", although one raw
     # column holds either from day to day. So the signature names columns and the model checks them.
-    inputs = [ColSpec(AnyType(), name, required=name in used) for name in columns]
+    inputs = [
+        ColSpec(AnyType(), name, required=name in used) for name in dict.fromkeys([*columns, *used])
+    ]
     outputs = [
         ColSpec(_LABEL_TYPES[type(model.classes[0])], "prediction"),
         ColSpec("double", "probability"),
         ColSpec("string", "reason"),
+        ColSpec("long" if isinstance(model, PointsTable) else "double", "points", required=False),
     ]
-    # MLflow asks for an input example, but that would be a row of the user's table.
-    warnings.filterwarnings("ignore", ".*An input example was not provided")
-    with tempfile.TemporaryDirectory() as scratch:
-        package = Path(scratch, f"glassgap_readable_{digest}")
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+        # MLflow asks for an input example, but that would be a row of the user's table.
+        warnings.filterwarnings("ignore", ".*An input example was not provided")
+        package = Path(scratch, PACKAGE_PREFIX + digest)
         package.mkdir()
         for source in sources:
             shutil.copy(source, package)
@@ -50,5 +56,11 @@ def save_model(model: Model, columns: Sequence[str], folder: Path) -> None:
             data_path=str(data),
             code_paths=[str(package)],
             signature=ModelSignature(Schema([*inputs]), Schema([*outputs])),
-            pip_requirements=[f"{name}=={version(name)}" for name in ("mlflow", "numpy", "pandas")],
+            pip_requirements=_requirements(),
+            mlflow_model=metadata,
         )
+
+
+@cache
+def _requirements() -> list[str]:
+    return [f"{name}=={version(name)}" for name in ("mlflow", "numpy", "pandas")]

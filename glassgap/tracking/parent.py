@@ -4,48 +4,45 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-import pandas as pd
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from mlflow.entities import Run
 
 from glassgap.errors import StoreError
-from glassgap.readable.serving import MODEL_FILE
 from glassgap.records import SMALL_ROLES, Findings, Record
-from glassgap.tables.spreadsheet import write_csv
-from glassgap.tracking import layout
+from glassgap.tracking import layout, origins
+from glassgap.tracking.child import children, logged_model, write_child
+from glassgap.tracking.documents import dump_findings, parse_record
+from glassgap.tracking.failures import OutageError
 from glassgap.tracking.outbox import Outbox
-from glassgap.tracking.packaging import save_model
+from glassgap.tracking.query import read_findings
 from glassgap.tracking.session import Session
+from glassgap.tracking.store import as_metrics
 
 #: After a failed write, records collect in the outbox for this long before the next try.
 PAUSE_SECONDS = 10
-MAX_TAG_LENGTH = 7900
 
 
 class ParentRun:
     """The run of one (study, data, seed). Use :func:`parent_run` to open it."""
 
-    def __init__(
-        self, session: Session, dataset: str, digest: str, seed: int, outbox: Outbox
-    ) -> None:
+    run: Run
+
+    def __init__(self, session: Session, outbox: Outbox) -> None:
         self.session, self.store, self.outbox = session, session.store, outbox
-        self.identity = {layout.DIGEST: digest, "seed": str(seed)}
-        self.dataset = dataset
-        self.name = dataset if seed == 0 else f"{dataset} (seed {seed})"
         self.children: dict[str, Run] = {}
         self.finished = False
+        self._in_doubt = False
         self._paused_until = 0.0
 
     def findings(self) -> Findings | None:
         """Return the stored findings if the run is complete and nothing in it failed."""
         if not self.finished:
             return None
-        findings = layout.FINDINGS.validate_json(self.store.read(self.run_id, layout.FINDINGS_FILE))
+        findings = read_findings(self.store, self.run)
         expected = {record.entry for record in findings.records if record.status != "SKIPPED"}
         return findings if expected == set(self.children) and not self.outbox.records else None
 
@@ -54,12 +51,12 @@ class ParentRun:
         records = {}
 
         def read() -> None:
-            self._set_status("RUNNING")
+            if self.run.info.status != "RUNNING":
+                self._set_status("RUNNING")
             for entry, run in self.children.items():
-                text = self.store.read(run.info.run_id, layout.RECORD_FILE)
-                records[entry] = layout.RECORDS.validate_json(text)
+                records[entry] = parse_record(self.store.read(run, layout.RECORD_FILE))
 
-        self.store.insist(read, self.session.notify)
+        self.session.retry(read)
         return [r for r in (records | self.outbox.records).values() if r.status == "FINISHED"]
 
     def log(self, record: Record) -> None:
@@ -71,67 +68,73 @@ class ParentRun:
             try:
                 with self.store.calling():
                     self._flush()
-            except StoreError as error:
+            except OutageError as error:
                 self.session.notify(f"{error}\nFinished models are kept until it is back.")
                 self._paused_until = time.monotonic() + PAUSE_SECONDS
 
-    def finish(self, findings: Findings, columns: tuple[str, ...], summary: str, page: str) -> None:
-        """Mark the winners, log the small ones as MLflow models, and close the run."""
+    def finish(self, findings: Findings, description: str, page: str) -> None:
+        """Mark the winners, log the small ones as MLflow models, publish, and close the run."""
 
         def write() -> None:
             self._flush()
             for entry, run in self.children.items():
-                if (best := str(entry in findings.winners.values())) != run.data.tags["best"]:
-                    self.store.client.set_tag(run.info.run_id, "best", best)
+                marks = {"best": str(entry in findings.winners.values())}
+                if marks["best"] != run.data.tags["best"]:
+                    self.store.log(run, tags=marks)
             for role in SMALL_ROLES:
                 if record := findings.winner(role):
-                    with self.store.uploading(self.children[record.entry].info.run_id) as folder:
-                        save_model(record.load(), columns, folder / layout.MODEL_FOLDER)
-            self.publish(findings, summary, page)
+                    logged_model(self.store, self.children[record.entry], record, findings)
+            self._publish(findings, description, page)
             self._set_status("FINISHED")
 
-        self.store.insist(write, self.session.notify)
+        self.session.retry(write)
 
-    def publish(self, findings: Findings, summary: str, page: str) -> None:
-        """Write what a reader of the parent run sees."""
-        with self.store.uploading(self.run_id) as folder:
-            (folder / layout.FINDINGS_FILE).write_bytes(layout.FINDINGS.dump_json(findings))
+    def publish(self, findings: Findings, description: str, page: str) -> None:
+        """Rewrite what a reader of a finished run sees, as for another tolerance."""
+        self.session.retry(lambda: self._publish(findings, description, page))
+
+    def _publish(self, findings: Findings, description: str, page: str) -> None:
+        with self.store.uploading(self.run) as folder:
+            (folder / layout.FINDINGS_FILE).write_bytes(dump_findings(findings))
             (folder / layout.PAGE_FILE).write_text(page, encoding="utf-8")
-            (folder / "study.json").write_text(
-                json.dumps(self.session.definition, indent=1, default=str)
-            )
-        skipped = "; ".join(
-            f"{r.entry}: {r.note}" for r in findings.records if r.status == "SKIPPED"
-        )
-        tags = {layout.DESCRIPTION: _verbatim(summary), "skipped": skipped}
-        tags |= {f"best_{role}": entry for role, entry in findings.winners.items()}
-        tags |= {f"verdict_{role}": v.ruling for role, v in findings.verdicts.items()}
-        self.store.log(self.run_id, metrics=_parent_metrics(findings), tags=tags)
+            definition = json.dumps(self.session.definition, indent=1, default=str)
+            (folder / "study.json").write_text(definition, encoding="utf-8")
+        logged = self.run.data.metrics
+        news = {k: v for k, v in _parent_metrics(findings).items() if logged.get(k) != v}
+        tags = _parent_tags(findings) | {layout.DESCRIPTION: description}
+        self.store.log(self.run, metrics=as_metrics(news), tags=tags)
 
-    def _open(self, params: Mapping[str, object]) -> None:
-        session = self.session
-        found = self.store.search([session.experiment], session.tags("dataset") | self.identity)
-        asked = {layout.ASKED: session.asked, layout.PLANNED: json.dumps(session.planned)}
-        if run := next((run for run in found if run.data.tags["dataset"] == self.dataset), None):
-            self.finished = run.info.status == "FINISHED"
+    def _open(self, identity: Mapping[str, str], origin: str, params: Mapping[str, object]) -> None:
+        session, store = self.session, self.store
+        identity = session.tags("dataset") | dict(identity)
+        request = {layout.ASKED: session.asked, layout.PLANNED: _planned(session.planned)}
+        request |= origins.file_tags(origin, store.location.home)
+        dataset = identity.pop("dataset")
+        found = store.search([session.experiment], identity)
+        if run := next((run for run in found if run.data.tags["dataset"] == dataset), None):
+            self.run, self.finished = run, run.info.status == "FINISHED"
+            # Parameters cannot change, and a copy of a recipe is the same study by another name.
+            unlogged = {k: v for k, v in params.items() if k not in run.data.params}
+            store.log(run, params=unlogged, tags=request)
+            self._reconcile(keep_failed=False)
         else:
-            run = self._create(self.name, session.tags("dataset") | self.identity | asked)
-        self.run_id = run.info.run_id
-        self.store.log(self.run_id, params=params, tags=asked)
-        self._reconcile(keep_failed=False)
+            seed = "" if identity["seed"] == "0" else f", seed {identity['seed']}"
+            self.run = store.client.create_run(
+                session.experiment,
+                tags=identity | request | {"dataset": dataset},
+                run_name=f"{dataset[:150]} ({session.study[:6]}{seed})",
+            )
+            store.log(self.run, params=params)
 
     def _reconcile(self, *, keep_failed: bool) -> None:
         """Read the children back, and delete those that an interruption left half-written."""
         self.children = {}
-        for run in self.store.search([self.session.experiment], {layout.PARENT: self.run_id}):
+        for run in children(self.store, self.run):
             whole = run.info.status == "FINISHED" or (keep_failed and run.info.status == "FAILED")
             if whole and run.data.tags["entry"] not in self.children:
                 self.children[run.data.tags["entry"]] = run
             else:
-                if run.info.status == "RUNNING":
-                    self.store.client.set_terminated(run.info.run_id, "KILLED")
-                self.store.client.delete_run(run.info.run_id)
-        self._in_doubt = False
+                self.store.delete(run)
 
     def _flush(self) -> None:
         if self._in_doubt:
@@ -140,76 +143,78 @@ class ParentRun:
         for entry, record in list(self.outbox.records.items()):
             if outdated := self.children.pop(entry, None):
                 self.store.client.delete_run(outdated.info.run_id)
-            self.children[entry] = self._write_child(record)
+            self.children[entry] = write_child(self.store, self.run, record)
             self.outbox.remove(entry)
         self._in_doubt = False
 
-    def _write_child(self, record: Record) -> Run:
-        tags = self.session.tags("model") | {
-            layout.PARENT: self.run_id,
-            "seed": self.identity["seed"],
-        }
-        tags |= {"entry": record.entry, "model": record.model, "role": record.role, "best": "False"}
-        tags |= {"teacher": record.teacher} if record.teacher else {}
-        tags |= {"note": record.note[:MAX_TAG_LENGTH]} if record.note else {}
-        text = str(record.load()) if record.readable else ""
-        if description := "\n\n".join(filter(None, (text, record.note))):
-            tags[layout.DESCRIPTION] = _verbatim(description)
-        run = self._create(f"{self.name} / {record.entry}", tags)
-        with self.store.uploading(run.info.run_id) as folder:
-            (folder / layout.RECORD_FILE).write_bytes(layout.RECORDS.dump_json(record))
-            if record.trials:
-                write_csv(pd.DataFrame(record.trials), folder / "trials.csv")
-            if record.readable:
-                (folder / MODEL_FILE).write_text(record.readable, encoding="utf-8")
-                (folder / "model.txt").write_text(text + "\n", encoding="utf-8")
-        self.store.log(run.info.run_id, metrics=record.metrics, params=record.params)
-        self.store.client.set_terminated(run.info.run_id, record.status)
-        return run
-
-    def _create(self, name: str, tags: Mapping[str, str]) -> Run:
-        tags = {**tags, "dataset": self.dataset}
-        return self.store.client.create_run(self.session.experiment, tags=tags, run_name=name)
-
     def _set_status(self, status: str) -> None:
         if status == "RUNNING":
-            self.store.client.update_run(self.run_id, status)
+            self.store.client.update_run(self.run.info.run_id, status)
         else:
-            self.store.client.set_terminated(self.run_id, status)
+            self.store.client.set_terminated(self.run.info.run_id, status)
         self.finished = status == "FINISHED"
 
 
 @contextmanager
 def parent_run(
-    session: Session, dataset: str, digest: str, seed: int, params: Mapping[str, object]
+    session: Session,
+    dataset: str,
+    digest: str,
+    seed: int,
+    params: Mapping[str, object],
+    origin: str = "",
 ) -> Iterator[ParentRun]:
-    """Find or create a parent run. If the work on it stops short, it is closed as KILLED."""
-    identity = json.dumps([session.experiment, session.study, dataset, digest, seed])
-    key = hashlib.sha256(identity.encode()).hexdigest()[:24]
+    """Find or create a parent run. If the work on it stops short, it is closed as KILLED.
+
+    Parameters
+    ----------
+    origin : str
+        The file that the table was read from, if any.
+    """
+    store = session.store
+    identity = {"dataset": dataset, layout.DIGEST: digest, "seed": str(seed)}
+    key = json.dumps([session.experiment, session.study, identity])
+    key = hashlib.sha256(key.encode()).hexdigest()[:24]
     # Two commands that want the same run take turns, and the second finds it finished.
-    with FileLock(session.store.local / "locks" / key):
-        parent = ParentRun(
-            session, dataset, digest, seed, Outbox(session.store.local / "outbox" / key)
-        )
-        session.store.insist(lambda: parent._open(params), session.notify)
+    lock = FileLock(store.location.workspace / "locks" / key)
+    try:
+        held = lock.acquire(cancel_check=store.stopping.is_set)
+    except Timeout:
+        raise StoreError(f"Stopped while another command was running {dataset!r}.") from None
+    with held:
+        parent = ParentRun(session, Outbox(store.location.workspace / "outbox" / key))
+        session.retry(lambda: parent._open(identity, origin, params))
         try:
             yield parent
         finally:
             if not parent.finished:
-                with suppress(StoreError), session.store.calling():
+                with suppress(StoreError), store.calling():
                     parent._set_status("KILLED")
+
+
+def _planned(names: tuple[str, ...]) -> str:
+    """List the command's datasets, or as many as a tag holds."""
+    while len(text := json.dumps(names)) > layout.MAX_TAG_LENGTH:
+        names = names[:-1]
+    return text
 
 
 def _parent_metrics(findings: Findings) -> dict[str, float]:
     values = {f"{layout.PROPERTY}{name}": value for name, value in findings.properties.items()}
-    values |= {f"{role}_score": score for role, score in findings.test_scores.items()}
+    values |= {f"{subject}_score": score for subject, score in findings.test_scores.items()}
     for name, (difference, relative) in findings.gaps.items():
         values |= {name: difference, f"{name}_relative": relative}
+    if verdict := findings.verdicts.get("recommended"):
+        values |= {"gap": verdict.gap, "gap_low": verdict.low, "gap_high": verdict.high}
     return values
 
 
-def _verbatim(text: str) -> str:
-    """Fence text for MLflow's Markdown, with a fence that nothing in the text can close."""
-    text = text[: MAX_TAG_LENGTH // 2 if "```" in text else MAX_TAG_LENGTH]
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+def _parent_tags(findings: Findings) -> dict[str, str]:
+    skipped = (f"{r.entry}: {r.note}" for r in findings.records if r.status == "SKIPPED")
+    tags = {"skipped": "; ".join(skipped), "tolerance": f"{findings.tolerance:g}"}
+    tags["recommended"] = findings.recommended.entry if findings.recommended else ""
+    tags |= {f"best_{role}": entry for role, entry in findings.winners.items()}
+    for subject, verdict in findings.verdicts.items():
+        tags["verdict" if subject == "recommended" else f"verdict_{subject}"] = verdict.ruling
+        tags["failed_black_boxes"] = ", ".join(verdict.failed)
+    return tags

@@ -1,76 +1,86 @@
-"""The connection to a tracking store, with its failures turned into plain messages."""
+"""The connection to a tracking store."""
 
 from __future__ import annotations
 
-import hashlib
 import logging
 import os
 import shutil
-import sqlite3
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import mlflow
-import platformdirs
+import tenacity
 from filelock import FileLock
 from mlflow.entities import Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
-from sqlalchemy import Engine, event
-from sqlalchemy.exc import SQLAlchemyError
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from glassgap.errors import StoreError
-from glassgap.tracking import layout
+from glassgap.errors import InputError, StoreError
+from glassgap.tracking import failures, layout, sqlite
+from glassgap.tracking.failures import OutageError
+from glassgap.tracking.location import Location
 
-DEFAULT_EXPERIMENT = "glassgap"
 PAGE_SIZE = 1000
-#: MLflow's codes for errors whose first cause says more than their own message.
-_OUTAGES = ("INTERNAL_ERROR", "TEMPORARILY_UNAVAILABLE")
+MLFLOW_SETTINGS = {
+    # MLflow's own retries take four minutes to admit that a server is down. A running study waits
+    # for longer than that by itself, and a command that only reads should say so at once.
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    # Otherwise closing a run on a server prints its address to standard output.
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    # Otherwise MLflow copies the lock files of whatever project is in the working directory.
+    "MLFLOW_UV_AUTO_DETECT": "false",
+}
 
-# MLflow's own retries take four minutes to admit that a server is down. A running study waits
-# for longer than that by itself, and a command that only reads should say so at once.
-os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
-os.environ.setdefault("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", "1")
-os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-# Otherwise closing a run on a server prints its address to standard output.
-os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-# Otherwise MLflow copies the lock files of whatever project is in the working directory.
-os.environ.setdefault("MLFLOW_UV_AUTO_DETECT", "false")
+
+@contextmanager
+def connect(*, create: bool = False) -> Iterator[Store]:
+    """Open the store that the user named, else SQLite in the working directory.
+
+    MLflow is set up for us meanwhile, and left to the caller as it was.
+    """
+    location = Location.current()
+    settings = MLFLOW_SETTINGS | {"MLFLOW_TRACKING_URI": location.uri}
+    unset = {name: value for name, value in settings.items() if not os.environ.get(name)}
+    # MLflow logs a traceback for each error that it also raises.
+    logger, quiet = logging.getLogger("mlflow"), logging.CRITICAL
+    level = logger.level
+    os.environ.update(unset)
+    logger.setLevel(quiet)
+    try:
+        yield Store(location, create=create)
+    finally:
+        if level != quiet:  # Else an enclosing use will restore it.
+            logger.setLevel(level)
+        for name in unset:
+            os.environ.pop(name, None)
 
 
 class Store:
-    """The store that ``MLFLOW_TRACKING_URI`` names, else SQLite in the working directory."""
+    """An open store, shared by a study's threads. Use :func:`connect`.
 
-    def __init__(self, *, create: bool = False) -> None:
-        # MLflow logs a traceback for each error that it also raises.
-        logging.getLogger("mlflow").setLevel(logging.CRITICAL)
-        self.uri = mlflow.get_tracking_uri()
-        self.file: Path | None = None
-        if self.uri.startswith("sqlite:///"):
-            self.file = Path(
-                unquote(self.uri.removeprefix("sqlite:///").partition("?")[0])
-            ).resolve()
-        # A URI can hold a password, so messages and folder names never show it whole.
-        parts = urlsplit(self.uri)
-        self.name = str(
-            self.file or parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
-        )
-        key = hashlib.sha256(self.name.encode()).hexdigest()[:16]
-        self.local = platformdirs.user_cache_path("glassgap") / "stores" / key
+    Attributes
+    ----------
+    stopping : Event
+        Set it to end every wait for the store.
+    """
+
+    def __init__(self, location: Location, *, create: bool) -> None:
+        self.location = location
+        self.stopping = threading.Event()
         self._lock = threading.RLock()
         with self.calling():
-            if self.file and not self.file.exists():
-                if not create:
-                    raise StoreError(
-                        f"There is no tracking store at {self.file}. Run a study here first, or "
-                        "set MLFLOW_TRACKING_URI."
-                    )
-                self._create(self.file)
-            self.client = mlflow.MlflowClient(self.uri)
+            if (file := location.file) and not file.exists():
+                self._create(file, allowed=create)
+            self.client = mlflow.MlflowClient(location.uri)
+            if file:
+                sqlite.relocate(file)
 
     @contextmanager
     def calling(self) -> Iterator[None]:
@@ -78,31 +88,29 @@ class Store:
         with self._lock:
             try:
                 yield
-            except (MlflowException, SQLAlchemyError, OSError) as error:
-                cause = error
-                while cause.__cause__ or cause.__context__:
-                    cause = cause.__cause__ or cause.__context__  # type: ignore[assignment]
-                refused = isinstance(error, MlflowException) and error.error_code not in _OUTAGES
-                reason = (
-                    str(error if refused else cause).splitlines()[0].replace(self.uri, self.name)
-                )
-                raise StoreError(f"The tracking store {self.name} failed: {reason}") from error
+            except failures.RAISED as error:
+                raise failures.store_error(error, self.location) from error
 
-    def insist(self, action: Callable[[], None], notify: Callable[[str], None]) -> None:
-        """Repeat an action until a store that is down is back, for as long as the user allows."""
-        patience = float(os.environ.get("GLASSGAP_STORE_PATIENCE", 3 if self.file else 600))
-        deadline, told = time.monotonic() + patience, False
-        while True:
-            try:
-                with self.calling():
-                    return action()
-            except StoreError as error:
-                if time.monotonic() >= deadline:
-                    raise
-                if not told:
-                    notify(f"{error}\nTrying again for up to {patience:g} s.")
-                told = True
-                time.sleep(1)
+    def retry(self, action: Callable[[], None], notify: Callable[[str], None]) -> None:
+        """Repeat an action through an outage, for as long as the user allows."""
+        patience = self._patience()
+
+        def announce(state: tenacity.RetryCallState) -> None:
+            if state.attempt_number == 1 and state.outcome:
+                notify(f"{state.outcome.exception()}\nTrying again for up to {patience:g} s.")
+
+        for attempt in tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(OutageError),
+            stop=tenacity.stop_after_delay(patience) | tenacity.stop_when_event_set(self.stopping),
+            wait=tenacity.wait_fixed(1),
+            sleep=tenacity.sleep_using_event(self.stopping),
+            before_sleep=announce,
+            reraise=True,
+        ):
+            with attempt, self.calling():
+                if attempt.retry_state.attempt_number > 1 and self.stopping.is_set():
+                    raise StoreError("Stopped while waiting for the tracking store.")
+                action()
 
     def experiment(self, name: str) -> str:
         """Return an experiment's id, creating it if need be."""
@@ -121,10 +129,15 @@ class Store:
                 )
             return found.experiment_id
 
+    def keep_artifacts_beside(self, experiment: str) -> None:
+        if self.location.file:
+            with self.calling():
+                sqlite.keep_artifacts_beside(self.location.file, experiment)
+
     def search(
         self, experiments: list[str], tags: Mapping[str, str], *, latest: bool = False
     ) -> list[Run]:
-        """Return every run with these tags, or only the one that was asked for last.
+        """Return our runs with these tags, or only the one that was asked for last.
 
         The values go into a filter, so they must be ids and hashes, never a user's text.
         """
@@ -145,55 +158,70 @@ class Store:
 
     def log(
         self,
-        run_id: str,
+        run: Run,
         *,
-        metrics: Mapping[str, float] = {},
+        metrics: Iterable[Metric] = (),
         params: Mapping[str, object] = {},
         tags: Mapping[str, object] = {},
     ) -> None:
-        now = int(time.time() * 1000)
         self.client.log_batch(
-            run_id,
-            [Metric(key, value, now, 0) for key, value in metrics.items()],
+            run.info.run_id,
+            list(metrics),
             [Param(key, str(value)) for key, value in params.items()],
-            [RunTag(key, str(value)) for key, value in tags.items()],
+            [RunTag(key, str(value)[: layout.MAX_TAG_LENGTH]) for key, value in tags.items()],
         )
 
+    def delete(self, run: Run) -> None:
+        if run.info.status == "RUNNING":
+            self.client.set_terminated(run.info.run_id, "KILLED")
+        self.client.delete_run(run.info.run_id)
+
+    def artifacts(self, location: str) -> ArtifactRepository:
+        # The client remembers each run's folder by its id, which a copied store shares.
+        return get_artifact_repository(location, tracking_uri=self.location.uri)
+
     @contextmanager
-    def uploading(self, run_id: str) -> Iterator[Path]:
+    def uploading(self, run: Run) -> Iterator[Path]:
         """Give a folder whose files become the run's artifacts."""
         with tempfile.TemporaryDirectory() as folder:
             yield Path(folder)
-            self.client.log_artifacts(run_id, folder)
+            self.artifacts(run.info.artifact_uri).log_artifacts(folder)
 
-    def read(self, run_id: str, name: str) -> bytes:
+    def read(self, run: Run, name: str) -> bytes:
         with self.calling(), tempfile.TemporaryDirectory() as folder:
-            return Path(self.client.download_artifacts(run_id, name, folder)).read_bytes()
+            file = self.artifacts(run.info.artifact_uri).download_artifacts(name, folder)
+            return Path(file).read_bytes()
 
-    def _create(self, file: Path) -> None:
-        """Build a new SQLite store aside, since one that is cut off half-way never opens again."""
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.local / "create.lock"), tempfile.TemporaryDirectory() as folder:
+    def _patience(self) -> float:
+        text = os.environ.get("GLASSGAP_STORE_PATIENCE") or ("3" if self.location.file else "600")
+        try:
+            return float(text)
+        except ValueError:
+            raise InputError(f"GLASSGAP_STORE_PATIENCE is in seconds; got {text!r}.") from None
+
+    def _create(self, file: Path, *, allowed: bool) -> None:
+        if "MLFLOW_RUN_ID" in os.environ:
+            raise StoreError(
+                f"`mlflow run` opened its run in another store than {file}, since it changes "
+                "folder. Give MLFLOW_TRACKING_URI an absolute path."
+            )
+        if not allowed:
+            raise StoreError(
+                f"There is no tracking store at {file}. Run a study here first, or set "
+                "MLFLOW_TRACKING_URI."
+            )
+        with FileLock(self.location.workspace / "create.lock"):
             if not file.exists():
-                shutil.rmtree(self.local / "outbox", ignore_errors=True)
-                draft = Path(folder, "draft.db")
-                with _unsynced(draft):
-                    mlflow.MlflowClient(f"sqlite:///{draft.as_posix()}").search_experiments()
-                Path(shutil.copyfile(draft, file.with_name(f"{file.name}.new"))).replace(file)
+                shutil.rmtree(self.location.workspace / "outbox", ignore_errors=True)
+                sqlite.create(file)
 
 
-@contextmanager
-def _unsynced(draft: Path) -> Iterator[None]:
-    """Spare a draft the wait for the disk after each of MLflow's hundreds of schema changes."""
+def as_metrics(
+    values: Mapping[str, float], *, step: int = 0, at: int | None = None, **link: str | None
+) -> list[Metric]:
+    """Stamp values for :meth:`Store.log`, with the time ``at`` in milliseconds or else now.
 
-    def hurry(connection: object, _: object) -> None:
-        if isinstance(connection, sqlite3.Connection):
-            file = connection.execute("PRAGMA database_list").fetchone()[2]
-            if Path(file).resolve() == draft.resolve():
-                connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
-
-    event.listen(Engine, "connect", hurry)
-    try:
-        yield
-    finally:
-        event.remove(Engine, "connect", hurry)
+    ``link`` may give a ``model_id``, and a ``dataset_name`` with its ``dataset_digest``.
+    """
+    at = at or int(time.time() * 1000)
+    return [Metric(key, value, at, step, **link) for key, value in values.items()]

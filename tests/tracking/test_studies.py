@@ -1,6 +1,6 @@
-"""Studies through the Python call, with real workers and a real store."""
+"""Studies through the Python call, on a real store."""
 
-import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,80 +10,110 @@ import pytest
 
 import glassgap
 from glassgap.errors import StoreError
+from glassgap.run.inputs import plan_study
 from glassgap.run.pipeline import run_study
-from glassgap.study.definition import Study
+from glassgap.settings import Settings
 from glassgap.tables.sources import Source
 from glassgap.tracking import layout, load_findings, load_study, store
 from tests import faulty
 from tests.made_up import loans
-from tests.support import TINY, comparable, source, write_recipe
+from tests.support import source
+from tests.tracking.studies import SMALL, OneThread, recipe, runs, version_tags
 
 
-def test_compare_returns_the_model_the_verdict_and_a_page(workdir):
-    frame = loans(400)
-    result = glassgap.compare(
-        frame, target="default", recipe=write_recipe(workdir), repeats=3, jobs=1
-    )
-    assert frame.equals(loans(400))
-    assert "resampled t" in result.verdict.method and result.verdict.low < result.verdict.high
-    assert result.model in (result.white_box, result.surrogate)
-    assert glassgap.load_model(result.register("risk")) == result.model
-    assert result._repr_html_().startswith("<iframe") and "tree_surrogate" in repr(result)
-    assert result.leaderboard["best"].sum() == 3
+class Counted:
+    """Runs studies with a black box that counts its fits."""
 
-    runs = load_study().runs
-    best = runs[runs["best"]].pivot(index="seed", columns="role", values="test_f1")
-    assert list(best.index) == [0, 1, 2]
-    gaps = best["black_box"] - best[result.findings.preferred]
-    assert result.verdict.gap == pytest.approx(gaps.mean())
-    assert load_findings("table") == result.findings and result.findings.seed == 0
+    def __init__(self, folder):
+        self.folder, self.trace = folder, folder / "trace"
+        self.entries = [faulty.entry("bayes", trace=str(self.trace)), *SMALL[1:]]
+
+    def compare(self, frame, folds=2, **options):
+        self.trace.write_text("")
+        options.setdefault("recipe", recipe(self.folder, self.entries, folds=folds))
+        result = glassgap.compare(frame, target="default", **options)
+        return result, len(self.trace.read_text().split())
+
+
+def run_several(sources, recipe, **options):
+    study, load = plan_study(Settings(recipe=recipe, **options), sources)
+    return run_study(study, sources, load, OneThread())
+
+
+def test_repeats_are_pooled_once_however_often_they_are_run(workdir):
+    counted = Counted(workdir)
+    result, _ = counted.compare(loans(200), repeats=2)
+    table = load_study().runs
+    scores = table.pivot(index="seed", columns="entry", values="test_roc_auc")
+    recommended = table[table["recommended"]].set_index("seed")["test_roc_auc"]
+    assert list(recommended.index) == [0, 1]
+    assert result.verdict.gap == pytest.approx((scores["bayes"] - recommended).mean())
+    again, fits = counted.compare(loans(200), repeats=2)
+    assert (again.verdict, fits) == (result.verdict, 0)
+    assert load_findings("table").verdicts == result.findings.verdicts
 
 
 def test_a_rerun_repeats_nothing_and_a_change_reuses_nothing(workdir):
-    trace = workdir / "trace"
-    entries = [faulty.entry("bayes", trace=str(trace)), *TINY[1:]]
-
-    def run(frame, **settings):
-        trace.write_text("")
-        recipe = write_recipe(workdir, entries, faulty.SPACES, **settings)
-        findings = glassgap.compare(frame, target="default", recipe=recipe, jobs=1).findings
-        return findings, len(trace.read_text().split()), load_study().runs
-
-    frame = loans(200)
-    first, fits, runs = run(frame)
-    again, refits, same = run(frame)
-    assert (fits, refits, again) == (6, 0, first) and same.equals(runs)
+    counted, frame = Counted(workdir), loans(150)
+    first, fits = counted.compare(frame)
+    table = load_study().runs
+    again, refits = counted.compare(frame)
+    assert fits and not refits and again.to_html() == first.to_html()
+    assert load_study().runs.equals(table)
 
     frame.loc[5, "age"] += 1
-    edited, fits, newer = run(frame)
-    assert (fits, edited.study) == (6, first.study) and edited.digest != first.digest
-    assert len(newer) == 4 and not set(newer["run_id"]) & set(runs["run_id"])
+    edited, refits = counted.compare(frame)
+    newer = load_study().runs
+    assert (refits, edited.findings.study) == (fits, first.findings.study)
+    assert len(newer) == 3 and not set(newer["run_id"]) & set(table["run_id"])
 
-    other, fits, _ = run(frame, folds=3)
-    assert fits == 4 and load_study().study == other.study != first.study
-    assert load_study(first.study).runs.equals(newer)
+    other, refits = counted.compare(frame, folds=3)
+    assert refits > fits and load_study().study == other.findings.study != first.findings.study
+    assert load_study(first.findings.study).runs.equals(newer)
+    assert len({run.info.run_name for run in runs("dataset")}) == 2
 
 
-def test_several_datasets_give_the_same_results_on_any_number_of_workers(workdir, monkeypatch):
-    study = Study.load(write_recipe(workdir))
-    sources = [source(f"set {seed}", loans(120, seed)) for seed in range(3)]
-    for jobs in (1, 3):
-        assert run_study(study, sources, jobs=jobs, experiment=f"on {jobs}").failures == []
-    one = load_study(experiment="on 1")
-    monkeypatch.setattr(store, "PAGE_SIZE", 5)
-    three = load_study()
-    assert len(three.runs) == 12 and three.planned == ("set 0", "set 1", "set 2")
-    pd.testing.assert_frame_equal(comparable(one.runs), comparable(three.runs))
-    pd.testing.assert_frame_equal(one.properties, three.properties)
+def test_a_new_tolerance_rewrites_the_verdict_and_fits_nothing(workdir):
+    counted = Counted(workdir)
+    strict, _ = counted.compare(loans(150), tolerance=0.0001)
+    lenient, fits = counted.compare(loans(150), tolerance=0.5)
+    assert strict.verdict.ruling != lenient.verdict.ruling == "good enough" and not fits
+    assert load_findings("table").evaluation == strict.findings.evaluation
+    client, [parent] = mlflow.MlflowClient(), runs("dataset")
+    assert (parent.data.tags["verdict"], parent.info.status) == ("good enough", "FINISHED")
+    assert len(client.get_metric_history(parent.info.run_id, "gap")) == 1
+    page = Path(client.download_artifacts(parent.info.run_id, "report.html"))
+    assert page.read_text(encoding="utf-8") == lenient.to_html()
+    strict.register("risk")
+    assert version_tags("risk")["verdict"] == strict.verdict.ruling
 
-    client = mlflow.MlflowClient()
-    experiment = client.get_experiment_by_name("on 3").experiment_id
-    [report] = client.search_runs([experiment], f"tags.`{layout.KIND}` = 'report'")
-    assert "set 2" in Path(client.download_artifacts(report.info.run_id, "report.html")).read_text()
+
+def test_a_renamed_recipe_and_a_users_nested_run_block_nothing(workdir):
+    counted = Counted(workdir)
+    counted.compare(loans(150))
+    client, [parent] = mlflow.MlflowClient(), runs("dataset")
+    own = client.create_run(parent.info.experiment_id, tags={layout.PARENT: parent.info.run_id})
+    copy = shutil.copy(workdir / "recipe.yaml", workdir / "copy.yaml")
+    result, fits = counted.compare(loans(150), recipe=copy)
+    assert not fits and glassgap.load_model(result.register("risk")) == result.model
+    kept = client.get_run(own.info.run_id).info
+    assert (kept.status, kept.lifecycle_stage) == ("RUNNING", "active")
+
+
+def test_a_failed_trial_keeps_its_cause(workdir):
+    once = faulty.entry("bayes", fault="raise", once=str(workdir / "raised")) | {"trials": 2}
+    space = {"search": {"pause": {"low": 1e-7, "high": 1e-6}}}
+    spaces = {"faulty": faulty.SPACES["faulty"] | space}
+    glassgap.compare(loans(150), "default", recipe=recipe(workdir, [once, SMALL[1]], spaces))
+    [run] = [run.info.run_id for run in runs("model") if run.data.tags["entry"] == "bayes"]
+    trials = pd.read_csv(mlflow.MlflowClient().download_artifacts(run, "trials.csv"))
+    assert list(trials["state"]) == ["FAIL", "COMPLETE"]
+    assert trials["cause"][0] == "RuntimeError: this model is broken"
 
 
 def test_a_run_is_read_once_while_others_are_being_written(workdir, monkeypatch):
-    reader, writer, tags = store.Store(), mlflow.MlflowClient(), {layout.FORMAT: "1"}
+    with store.connect() as reader:
+        writer, tags = mlflow.MlflowClient(), layout.kind("model")
     before = [writer.create_run("0", start_time=i + 1, tags=tags).info.run_id for i in range(7)]
     search = reader.client.search_runs
 
@@ -97,28 +127,21 @@ def test_a_run_is_read_once_while_others_are_being_written(workdir, monkeypatch)
     assert [run.info.run_id for run in reader.search(["0"], tags)] == before[::-1]
 
 
-def test_one_unusable_dataset_stops_no_other(workdir):
-    good = source("good", loans(120))
-    broken = replace(good.load(), name="broken", groups=good.load().labels)
-    done = run_study(
-        Study.load(write_recipe(workdir, TINY[:2])),
-        [good, Source("broken", 1, lambda: broken)],
-        jobs=1,
-    )
-    assert [findings.dataset for findings in done.findings] == ["good"]
+def test_several_datasets_get_a_report_and_an_unusable_one_stops_no_other(workdir):
+    sources = [source(f"set {seed}", loans(120, seed)) for seed in range(2)]
+    table = sources[0].load()
+    broken = Source("broken", 1, lambda: replace(table, name="broken", groups=table.labels))
+    done = run_several([*sources, broken], recipe(workdir))
+    assert [findings.dataset for findings in done.findings] == ["set 0", "set 1"]
     assert done.failures[0].startswith("broken: --group gives 2 groups")
+    assert load_study().planned == ("set 0", "set 1", "broken")
+    [report] = runs("report")
+    page = mlflow.MlflowClient().download_artifacts(report.info.run_id, "report.html")
+    assert "set 1" in Path(page).read_text(encoding="utf-8")
 
 
 def test_runs_of_a_later_format_are_refused(workdir):
-    client = mlflow.MlflowClient()
-    tags = {layout.FORMAT: "2", layout.KIND: "dataset", layout.ASKED: "1"}
-    client.create_run("0", tags=tags)
-    with pytest.raises(StoreError, match="format version 2"):
+    tags = {layout.FORMAT: "3", layout.KIND: "dataset", layout.ASKED: "1"}
+    mlflow.MlflowClient().create_run("0", tags=tags)
+    with pytest.raises(StoreError, match="format version 3"):
         load_study()
-
-
-def test_stored_findings_of_format_one_still_open():
-    text = (Path(__file__).parent / "findings_v1.json").read_text()
-    findings = layout.FINDINGS.validate_json(text)
-    assert json.loads(layout.FINDINGS.dump_json(findings)) == json.loads(text)
-    assert findings.winner("surrogate").load().size == findings.winner("surrogate").metrics["size"]
