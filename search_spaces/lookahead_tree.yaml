@@ -1,5 +1,5 @@
 format_version: 1
 estimator: glassgap.learners.lookahead_tree.LookaheadTreeClassifier
-search:
-  penalty: {choices: [0.002, 0.015, 0.04, 0.1]}
-first: [{penalty: 0.002}, {penalty: 0.015}, {penalty: 0.04}, {penalty: 0.1}]
+search:  # Trials share one search, so more of them cost next to nothing.
+  penalty: {low: 0.0005, high: 0.15, log: true}
+first: [{penalty: 0.001}]

@@ -1,12 +1,10 @@
 format_version: 1
 estimator: glassgap.learners.cart.CartClassifier
+fixed: {random_state: 0}  # It only breaks ties. This one shares its fits with lookahead_tree.
 search:
   criterion: {choices: [gini, entropy]}
-  max_size: {choices: [null, 3, 5]}  # null: the study's limit
-first:
-  - {criterion: gini, max_size: null}
-  - {criterion: entropy, max_size: null}
-  - {criterion: gini, max_size: 3}
+  max_size: {choices: [null, 2, 3, 4, 5, 6]}  # null: the study's limit
+first: [{criterion: gini, max_size: null}]
 
 variants:
   unconstrained:
@@ -15,10 +13,9 @@ variants:
       max_size: {low: 2, high: 1000, log: true, integer: true}
       max_depth: {low: 2, high: 30, integer: true}
       min_samples_leaf: {choices: [2, 4]}
-    first:
-      - {criterion: gini, max_size: 20, max_depth: 30, min_samples_leaf: 4}
-      - {criterion: entropy, max_size: 100, max_depth: 30, min_samples_leaf: 2}
+    first: [{criterion: gini, max_size: 20, max_depth: 30, min_samples_leaf: 4}]
   paper:
+    fixed: {goal: decisions}
     search:
       criterion: {choices: [gini, entropy]}
       max_size: {choices: [null, 2, 3, 4, 5, 6]}

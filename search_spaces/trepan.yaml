@@ -1,8 +1,8 @@
 format_version: 1
 estimator: glassgap.learners.trepan.TrepanClassifier
 search:
-  max_size: {choices: [null, 3, 5]}  # null: the study's limit
-first: [{max_size: null}, {max_size: 3}]
+  max_size: {choices: [null, 2, 3, 4, 5, 6]}  # null: the study's limit; trials share their splits
+first: [{max_size: null}]
 
 variants:
   paper:

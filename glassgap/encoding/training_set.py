@@ -16,6 +16,8 @@ from glassgap.readable.cells import Floats, Integers
 
 T = TypeVar("T")
 BLOCK_ROWS = 1024
+#: The most rows that one row with soft labels becomes.
+MAX_SOFT_CLASSES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,9 @@ class TrainingSet:
     blends : bool
         Whether a learner may mix those true labels into ``targets``. A surrogate that is there to
         explain its teacher may not.
+    for_decisions : bool
+        Whether the surrogate is judged on its decisions, so that a learner of a boundary does
+        better on ``labels`` than on ``targets``.
     """
 
     cells: Cells
@@ -48,6 +53,7 @@ class TrainingSet:
     targets: Floats | None = None
     real: TrainingSet | None = None
     blends: bool = False
+    for_decisions: bool = False
     #: For a ``distinct`` set, the cells, labels and weights of the rows before they were merged.
     _unmerged: tuple[Cells, Integers, Floats] | None = field(default=None, init=False, repr=False)
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
@@ -131,7 +137,7 @@ class TrainingSet:
                 block = keys[order[start - 1 : start + BLOCK_ROWS]]
                 pattern[order[start : start + BLOCK_ROWS]] = block[1:] != block[:-1]
             pattern[order] = pattern[order].cumsum()
-        mass = self.weights[:, None] * (1 if self.targets is None else self.targets)
+        mass = self.weights[:, None] * (1 if self.targets is None else _sparse(self.targets))
         rows, labels = np.nonzero(mass)
         weights, labels = mass[rows, labels], self.labels[rows] if self.targets is None else labels
         cases = pattern[rows] * len(self.classes) + labels
@@ -201,8 +207,21 @@ class Ranks:
         return float(midpoint(below, above))
 
 
+def _sparse(targets: Floats) -> Floats:
+    """Keep each row's likeliest classes, and give the rest's share to one of them, drawn fairly."""
+    if targets.shape[1] <= MAX_SOFT_CLASSES:
+        return targets
+    rest = targets.copy()
+    likeliest = np.argsort(-targets, axis=1, kind="stable")[:, : MAX_SOFT_CLASSES - 1]
+    np.put_along_axis(rest, likeliest, 0, axis=1)
+    sparse, below = targets - rest, rest.cumsum(axis=1)
+    drawn = np.random.default_rng(0).random((len(rest), 1)) * below[:, -1:]
+    sparse[np.arange(len(rest)), (below >= drawn).argmax(axis=1)] += below[:, -1]
+    return sparse
+
+
 def _arrays(root: object) -> Iterator[NDArray[Any]]:
-    """Yield each array that can be reached through containers and our own objects, once."""
+    """Yield each array that can be reached through containers and encoded data, once."""
     seen: set[int] = set()
     waiting = [root]
     while waiting:
@@ -214,14 +233,15 @@ def _arrays(root: object) -> Iterator[NDArray[Any]]:
                 waiting.append(item.base)
             else:
                 yield item
-        elif isinstance(item, dict):
-            waiting += item.values()
-        elif isinstance(item, list | tuple):
-            waiting += item
         elif isinstance(item, Feature):
             waiting.append(item.seen)
         elif isinstance(item, Cells):
             waiting.append(item.values)
+        elif isinstance(item, dict):
+            waiting += item.values()
+        elif isinstance(item, list | tuple):
+            # A cache asks often, and long lists of plain numbers would take most of the time.
+            waiting += item if item and not isinstance(item[0], list | int | float) else ()
         elif type(item).__module__.startswith(("glassgap.encoding", "glassgap.learners")):
             waiting += getattr(item, "__dict__", {}).values()
 

@@ -24,6 +24,7 @@ from glassgap.readable import Cells, Column, Leaf, Model, Tree
 from glassgap.readable.cells import Floats
 from glassgap.readable.model import decide
 from glassgap.readable.parsing import as_pandas
+from glassgap.tables.inference import infer_cells
 
 Shape = TypeVar("Shape", bound=Model)
 #: The ``columns`` mapping of a columns file, or the file's path.
@@ -128,7 +129,7 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
         target = getattr(y, "name", None)
         self.classes_, labels = class_labels(y)
         frame = self._frame(X, reset=True)
-        cells = _infer_cells(frame, columns)
+        cells = infer_cells(frame, columns)
         check_consistent_length(cells.values, labels)
         if len(self.classes_) > 2 and not get_tags(self).classifier_tags.multi_class:
             raise InputError(  # The first sentence is the one that scikit-learn expects.
@@ -161,9 +162,9 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _rows(self, train: TrainingSet) -> TrainingSet:
         if self.max_size is not None and self.max_size < 1:
             raise ValueError(f"max_size must be at least 1, not {self.max_size}.")
-        return (
-            train.hard if self.label_share is None else train.blended(self.label_share)
-        ).distinct
+        if self.label_share is None or train.for_decisions:
+            return train.hard.distinct
+        return train.blended(self.label_share).distinct
 
     def _checked(self, model: Model) -> Model:
         if "direction" in self.honours and (broken := broken_directions(model)):
@@ -219,7 +220,3 @@ def weights_for(goal: Goal, train: TrainingSet) -> Floats:
     if goal not in get_args(Goal):
         raise ValueError(f'goal is "decisions" or "ranking", not {goal!r}.')
     return train.balanced_weights if goal == "ranking" else train.weights
-
-
-def _infer_cells(frame: pd.DataFrame, columns: Stated | None) -> Cells:
-    return Cells.from_frame(frame)

@@ -48,7 +48,7 @@ def _rescaled(
 ) -> Model:
     sign = -1 if model.slope < 0 else 1
     totals = sign * model.totals(cells)
-    slope, intercept = fit_slope(totals, labels, weights)
+    slope, intercept = fit_slope(totals, labels, weights, positive=True)
     rounded = significant(slope, 3)
     intercept += (slope - rounded) * np.average(totals, axis=0, weights=weights)
     return replace(
@@ -56,8 +56,10 @@ def _rescaled(
     )
 
 
-def fit_slope(totals: Floats, labels: Integers, weights: Floats) -> tuple[float, Floats]:
-    """Fit ``intercepts + slope * totals``, with a positive slope, by maximum likelihood.
+def fit_slope(
+    totals: Floats, labels: Integers, weights: Floats, *, positive: bool = False
+) -> tuple[float, Floats]:
+    """Fit ``intercepts + slope * totals`` by maximum likelihood, if wanted with a positive slope.
 
     ``totals`` has one column for two classes, and otherwise one for each. The labels are softened
     by one row's worth a class, as in Platt scaling, so that the slope stays finite when the totals
@@ -80,8 +82,8 @@ def fit_slope(totals: Floats, labels: Integers, weights: Floats) -> tuple[float,
         return -(shares @ (targets * np.log(p + 1e-300))).sum(), gradient
 
     base = np.log(shares @ targets)
-    start = np.r_[1.0, base if outputs > 1 else base[1] - base[0]]
-    bounds = [(MIN_SLOPE, None), *[(None, None)] * outputs]
+    start = np.r_[float(positive), base if outputs > 1 else base[1] - base[0]]
+    bounds = [(MIN_SLOPE if positive else None, None), *[(None, None)] * outputs]
     options = {"ftol": 1e-12, "gtol": 1e-7}
     theta = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
     slope = float(theta[0]) / spread
