@@ -17,7 +17,7 @@ from glassgap.readable import Cells, LinearTerm, RuleTerm
 from tests.made_up import xor
 
 
-def sample_of(X, y):
+def training_set(X, y):
     return TrainingSet.of(Cells.from_frame(pd.DataFrame(X)), y, tuple(range(y.max() + 1)))
 
 
@@ -53,7 +53,7 @@ def test_the_beam_finds_the_best_rule_of_two_conditions(seed):
     random = np.random.default_rng(seed)
     X, residuals = random.integers(2, size=(80, 4)), random.standard_normal(80)
     residuals -= residuals.mean()
-    train = sample_of(X, (residuals > 0).astype(int))
+    train = training_set(X, (residuals > 0).astype(int))
     search = RuleSearch(train, depth=2, ridge=1.0, penalty=0)
 
     def gain(rows):
@@ -75,7 +75,9 @@ def test_screening_seldom_finds_anything_in_noise():
     for seed in range(100):
         random = np.random.default_rng(seed)
         found += (
-            Screen.of(sample_of(random.random((400, 12)), random.integers(2, size=400))).n_relevant
+            Screen.of(
+                training_set(random.random((400, 12)), random.integers(2, size=400))
+            ).n_relevant
             > 0
         )
     assert found <= 25  # Three kinds of finding, each allowed a false alarm in twenty.

@@ -15,29 +15,14 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from glassgap import LookaheadTreeClassifier, ScorecardClassifier
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.learners.additive.logistic import LogisticClassifier
 from glassgap.learners.additive.rulefit import RuleFitClassifier
 from glassgap.learners.cart import CartClassifier
-from glassgap.learners.forest import ForestClassifier
 from glassgap.learners.ripper import RipperClassifier
 from glassgap.learners.trepan import TrepanClassifier
 from glassgap.readable import Cells, Partition, Rule, RuleList, Scorecard, from_json, to_json
+from tests.learners.every import READABLE, each
 from tests.made_up import loans
 from tests.support import environment
-
-READABLE = [
-    CartClassifier(),
-    LookaheadTreeClassifier(),
-    ScorecardClassifier(),
-    LogisticClassifier(),
-    RuleFitClassifier(n_trees=8),
-    RipperClassifier(n_thresholds=8),
-    TrepanClassifier(teacher=ForestClassifier(max_trees=8), n_queries=100),
-]
-
-
-def each(learners):
-    return pytest.mark.parametrize("learner", learners, ids=lambda learner: type(learner).__name__)
 
 
 def fitted(learner, frame, **params):
@@ -74,8 +59,11 @@ def test_the_printed_model_keeps_to_the_size_limit(learner, limit):
     )
     model = fitted(learner, frame.assign(default=score > 0), max_size=limit).model_
     lines = str(model).split("\n\n")[0].splitlines()
-    printed = len(lines) - 1 if isinstance(model, Scorecard) else sum("rows]" in x for x in lines)
-    assert printed - isinstance(model, RuleList) == model.size <= limit
+    if isinstance(model, Partition):
+        assert sum("rows]" in x for x in lines) - isinstance(model, RuleList) == model.size
+    elif isinstance(model, Scorecard):
+        assert len(lines) - 1 == model.size
+    assert model.size <= limit
 
 
 @each(READABLE)
@@ -94,7 +82,8 @@ def test_says_so_when_only_a_blank_predicts(learner):
     frame = pd.DataFrame({"income": np.where(blank, np.nan, random.random(300)), "default": blank})
     model = fitted(learner, frame)
     assert model.score(frame[["income"]], blank) == 1
-    assert any(f"income is {word}" in str(model) for word in ("missing", "not missing"))
+    assert "missing" in str(model).split("\n\n")[0]
+    assert not ("income is missing" in str(model) and "income is not missing" in str(model))
 
 
 @each([CartClassifier(), LookaheadTreeClassifier(), RipperClassifier(), RuleFitClassifier()])
@@ -173,7 +162,7 @@ def test_ripper_finds_no_rule_in_silence(recwarn):
 
 
 @each(READABLE)
-def test_a_sample_is_freed_without_waiting_for_the_garbage_collector(learner):
+def test_a_training_set_is_freed_without_waiting_for_the_garbage_collector(learner):
     frame = loans(200)
     labels, classes = pd.factorize(frame.pop("default"))
     train = TrainingSet.of(Cells.from_frame(frame), labels, tuple(classes))

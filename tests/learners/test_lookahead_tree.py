@@ -2,6 +2,8 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
 from glassgap import LookaheadTreeClassifier
@@ -67,3 +69,18 @@ def test_a_penalty_leaves_noise_unsplit():
     X = random.standard_normal((500, 4))
     y = (X[:, 0] > 0) ^ (random.random(500) < 0.2)
     assert LookaheadTreeClassifier(penalty=0.05).fit(X, y).model_.size == 2
+
+
+def test_a_tree_for_ranking_orders_rare_events_better_than_one_for_decisions():
+    def rows(seed):
+        random = np.random.default_rng(seed)
+        X = random.standard_normal((6000, 4))
+        return X, random.random(6000) < expit(-3.5 + X @ [1.0, 0.8, 0.6, 0.0])
+
+    def auc(learner):
+        X, y = rows(1)
+        return roc_auc_score(y, learner.fit(*rows(0)).predict_proba(X)[:, 1])
+
+    ranking = auc(LookaheadTreeClassifier(goal="ranking"))
+    assert ranking > auc(LookaheadTreeClassifier()) + 0.02
+    assert ranking > auc(DecisionTreeClassifier(max_leaf_nodes=7, random_state=0))
