@@ -33,6 +33,7 @@ MODELS = {
     "rule_loe": RuleLoEClassifier(max_size=10),
     "rule_loe_plain": RuleLoEClassifier(max_size=10, procedure="plain"),
     "tree": CartClassifier(max_size=10),
+    "tree_25": CartClassifier(max_size=25),
 }
 
 
@@ -85,7 +86,7 @@ def main(seeds: str, datasets: str, baseline: Path | None) -> None:
     for title, table in shown.items():
         table = pd.concat([table, table.mean(skipna=False).to_frame("mean").T])
         click.echo(f"{title}\n{table.to_string(float_format='{:.3f}'.format)}\n")
-    for ours, rival in (("loe", "authors"), ("rule_loe", "tree")):
+    for ours, rival in (("loe", "authors"), ("rule_loe", "tree"), ("rule_loe", "tree_25")):
         if rival in accuracy:
             lead = (accuracy[ours] - accuracy[rival]).dropna()
             click.echo(

@@ -4,10 +4,24 @@ judged_on: holdout
 bag_folds: false
 synthetic_rows: 5000
 entries:
+  # The paper has each ensemble with default and with adjusted settings. Ours are tuned instead.
   - {model: random_forest, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
   - {model: gradient_boosting, role: black_box, trials: 2, search_rows: 2000}
   - {model: extra_trees, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
-  - {model: adaboost, role: black_box, trials: 1, max_rows: 50000}
+  - {model: adaboost, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
+  - name: random_forest_default  # 100 trees of any depth
+    model: random_forest
+    role: black_box
+    trials: 1
+    max_rows: 50000
+    fixed: {max_trees: 100, tolerance: 1.0e-12, max_features: sqrt, min_samples_leaf: 1}
+  - name: gradient_boosting_default  # 100 trees of depth 3
+    model: gradient_boosting
+    role: black_box
+    trials: 1
+    fixed: {n_estimators: 100, max_depth: 3, num_leaves: 8, learning_rate: 0.1, min_child_samples: 1, subsample: 1, colsample_bytree: 1}
+  - {name: extra_trees_default, model: extra_trees, role: black_box, trials: 1, max_rows: 50000}
+  - {name: adaboost_default, model: adaboost, role: black_box, trials: 1, max_rows: 50000}
   - {model: svm, role: black_box, trials: 6, search_rows: 1000, max_rows: 4500}
   - {model: mlp, role: black_box, trials: 2, search_rows: 2000, max_rows: 50000}
 
@@ -27,9 +41,12 @@ entries:
   - {model: rule_loe, role: white_box, max_size: 10, trials: 1, max_rows: 20000}
   - {name: rule_loe_plain, model: rule_loe, role: white_box, variant: plain, max_size: 10, trials: 1, max_rows: 20000}
   - {model: tree, role: white_box, max_size: 10, trials: 1, max_rows: 20000}
-  - {name: ripper_rarer, model: ripper, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: rarer}}
-  - {name: ripper_commoner, model: ripper, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: commoner}}
-  - {name: brcg_rarer, model: brcg, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: rarer}}
-  - {name: brcg_commoner, model: brcg, role: white_box, max_size: 10, trials: 1, max_rows: 20000, fixed: {rules_for: commoner}}
+
+  # The paper's rivals are not held to RuleLoE's 10 rules: its longest has 25.
+  - {name: tree_25, model: tree, role: white_box, max_size: 25, trials: 1, max_rows: 20000}
+  - {name: ripper_rarer, model: ripper, role: white_box, max_size: 25, trials: 1, max_rows: 20000, fixed: {rules_for: rarer}}
+  - {name: ripper_commoner, model: ripper, role: white_box, max_size: 25, trials: 1, max_rows: 20000, fixed: {rules_for: commoner}}
+  - {name: brcg_rarer, model: brcg, role: white_box, max_size: 25, trials: 1, max_rows: 20000, fixed: {rules_for: rarer}}
+  - {name: brcg_commoner, model: brcg, role: white_box, max_size: 25, trials: 1, max_rows: 20000, fixed: {rules_for: commoner}}
 
   - {model: rule_loe, role: surrogate, max_size: 10, trials: 1, max_rows: 8000}

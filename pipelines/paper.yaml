@@ -1,4 +1,4 @@
-# Goethals, Martens and Evgeniou (2022). docs/methods.md lists every departure.
+# Goethals, Martens and Evgeniou (2022). docs/replication.md lists every departure.
 format_version: 2
 metric: f1
 judged_on: holdout

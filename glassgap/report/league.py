@@ -18,6 +18,7 @@ from glassgap.stats.view import View
 _TITLE = "League of Experts"
 _DUELS = [
     ("rule_loe", "tree"),
+    ("rule_loe", "tree_25"),
     ("rule_loe", "rule_loe_plain"),
     ("loe", "random_forest"),
     ("loe", "loe_plain"),

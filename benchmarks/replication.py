@@ -1,0 +1,190 @@
+"""The paper's tests by seed, and beside a stock protocol: ``python -m benchmarks.replication``.
+
+The ``paper`` recipe gives the results of ``glassgap run all --recipe paper`` here, without the cost
+of a tracking store. Each dataset and seed is kept in a file, so a run can be stopped and resumed.
+"""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.stock_protocol import METRICS, stock_runs
+from glassgap.records import StudyResults
+from glassgap.report.questions.replication import cell
+from glassgap.run.offline import contest
+from glassgap.stats import benefit
+from glassgap.stats.paired import compare
+from glassgap.stats.ranking import Ranking
+from glassgap.stats.replication import RANKED, by_seed, published_tests, replicate
+from glassgap.stats.scores import KEY, Scores
+from glassgap.stats.view import View
+from glassgap.tables.pmlb_sets import manifest
+
+Measured = dict[tuple[str, int], Any]
+PAPER_VIEW = View("f1", "test")
+
+
+def run_ours(dataset: str, seed: int) -> dict[str, Any]:
+    run = contest(dataset, recipe="paper", seed=seed)
+    findings = run.findings()
+    runs = [
+        {"entry": r.entry, "model": r.model, "role": r.role, "status": r.status, **r.metrics}
+        | {"best": r.entry in findings.winners.values()}
+        for r in findings.records
+    ]
+    return {"runs": runs, "properties": run.properties().result()}
+
+
+def run_stock(dataset: str, seed: int) -> dict[str, Any]:
+    run = contest(dataset, recipe="paper", seed=seed)
+    features, labels = run.dataset.table.features.to_numpy(float), run.dataset.rows.labels
+    return stock_runs(features, labels, run.layout.splits[0].train, run.layout.tests[0])
+
+
+def measure(
+    run: Callable[[str, int], Any], folder: Path, seeds: int, large_seeds: int, small: int
+) -> Measured:
+    """Run what the folder lacks, the small sets first, and read the rest."""
+    sets = sorted(manifest().values(), key=lambda s: s.rows * s.features)
+    folder.mkdir(parents=True, exist_ok=True)
+    measured = {}
+    for listing in (s for s in sets if s.in_paper):
+        for seed in range(seeds if listing.rows <= small else large_seeds):
+            path = folder / f"{listing.name}-{seed}.json"
+            if not path.exists():
+                click.echo(f"{folder.name}: {listing.name}, seed {seed}", err=True)
+                path.write_text(json.dumps(run(listing.name, seed)), encoding="utf-8")
+            measured[listing.name, seed] = json.loads(path.read_text(encoding="utf-8"))
+    return measured
+
+
+def as_study(measured: Measured, runs_key: str = "runs") -> StudyResults:
+    runs = pd.DataFrame(
+        dict(zip(KEY, key, strict=True)) | run for key, m in measured.items() for run in m[runs_key]
+    )
+    datasets = pd.DataFrame(list(measured), columns=KEY)
+    datasets = datasets.assign(
+        status="FINISHED", family=[manifest()[name].family for name in datasets["dataset"]]
+    )
+    index = pd.MultiIndex.from_tuples(measured, names=KEY)
+    properties = pd.DataFrame([m.get("properties", {}) for m in measured.values()], index)
+    return StudyResults("", "paper", "f1", 7, runs, datasets, properties)
+
+
+def only(study: StudyResults, keep: Callable[[pd.DataFrame], pd.Series]) -> StudyResults:
+    return replace(study, datasets=study.datasets[keep(study.datasets)])
+
+
+def tests(study: StudyResults, view: View = PAPER_VIEW) -> pd.Series:
+    """Word the paper's tests, and add the ties and the benefit under a fair sorting."""
+    scores = Scores(study, view)
+    found = pd.DataFrame({"finding": name, **numbers} for name, numbers in published_tests(scores))
+    column = {row.finding: cell(row) for row in found.assign(p_ordinary=np.nan).itertuples()}
+    cost = scores.gap("cost_of_comprehensibility")["difference"]
+    column["Datasets: opaque, tied, white box ahead"] = (
+        f"{(cost > 0).sum()}, {(cost == 0).sum()}, {(cost < 0).sum()}"
+    )
+    for way, group in benefit.groupings(scores).items():
+        test = compare(benefit.benefits(benefit.kinds(group)["opaque"]))
+        if way != benefit.SAME_SCORES and test.p_value:
+            column[f"Benefit, opaque by {way}"] = (
+                f"{test.mean_difference:.3f}, p = {test.p_value:.2g}"
+            )
+    return pd.Series(column)
+
+
+def our_tables(ours: StudyResults) -> Iterator[tuple[str, pd.DataFrame]]:
+    seeds = ours.datasets.groupby("dataset")["seed"].nunique()
+    complete = only(ours, lambda d: d["seed"] < seeds.min())
+    repeated = only(ours, lambda d: d["dataset"].map(seeds) == seeds.max())
+    views = [
+        View(metric, winners) for metric in METRICS[::-1] for winners in ("test", "validation")
+    ]
+    for study, sets, n in (
+        (complete, len(seeds), seeds.min()),
+        (repeated, (seeds == seeds.max()).sum(), seeds.max()),
+    ):
+        title = f"{sets} sets, {n} seeds"
+        columns = {f"{v.metric}, {v.winners}": tests(study, v) for v in views}
+        yield f"{title}, averaged", pd.DataFrame(columns)
+        for view in views:
+            each = by_seed(Scores(study, view))
+            cells = each.assign(text=list(map(cell, each.itertuples())))
+            wide = cells.pivot_table("text", "finding", "seed", aggfunc="first", sort=False)
+            if n > 1:
+                yield f"{title}, each alone: {view.metric}, {view.winners} winners", wide
+    yield "Friedman's test on seed 0, by the models that enter it", _friedman(ours)
+    effects = replicate(complete).query("topic != 'tests' and not families_once")
+    cells = effects.assign(text=list(map(cell, effects.itertuples())))
+    key = ["metric", "finding", "published"]
+    yield "Dataset properties", cells.pivot_table("text", key, "winners", "first", sort=False)
+
+
+def stock_tables(ours: StudyResults, stock: Measured) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Swap our black boxes, our small models and then both for the stock ones."""
+    ours = only(ours, lambda d: d[KEY].apply(tuple, axis=1).isin(stock))
+    by_accuracy, by_f1 = (as_study(stock, metric) for metric in METRICS)
+
+    def mixed(black: StudyResults, small: StudyResults) -> StudyResults:
+        parts = black.runs.query("role == 'black_box'"), small.runs.query("role != 'black_box'")
+        # A surrogate goes with its own teacher, so a mixture has none.
+        return replace(ours, runs=pd.concat(parts, ignore_index=True).query("role != 'surrogate'"))
+
+    studies = {
+        "ours": ours,
+        "stock black boxes": mixed(by_f1, ours),
+        "stock white boxes": mixed(ours, by_f1),
+        "stock": by_f1,
+        "stock, tuned for accuracy": by_accuracy,
+    }
+    for metric in METRICS[::-1]:
+        view = View(metric, "test")
+        title = f"{len(stock)} sets and seeds, {metric}"
+        yield title, pd.DataFrame({name: tests(study, view) for name, study in studies.items()})
+        means = {
+            name: Scores(study, view).runs.groupby("entry")["score"].mean().round(3)
+            for name, study in studies.items()
+            if "boxes" not in name
+        }
+        yield f"{title}: mean scores", pd.DataFrame(means).dropna()
+    view = View("f1", "validation")
+    yield "F1, validation winners", pd.DataFrame({n: tests(s, view) for n, s in studies.items()})
+
+
+def _friedman(study: StudyResults) -> pd.DataFrame:
+    rows: dict[str, dict[str, str]] = {}
+    for metric in METRICS:
+        runs = Scores(only(study, lambda d: d["seed"] == 0), View(metric)).runs
+        for kept in (runs[runs["entry"].isin(RANKED)], runs[runs["role"] != "surrogate"], runs):
+            models = rows.setdefault(f"{kept['entry'].nunique()} models", {})
+            models[metric] = f"{Ranking.of(kept).friedman():.2g}"
+    return pd.DataFrame(rows).T
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--seeds", default=5, help="Seeds of the paper recipe on the small sets.")
+@click.option("--large-seeds", default=1, help="Its seeds on the other sets.")
+@click.option("--stock-seeds", default=1, help="Seeds of the stock protocol, on the small sets.")
+@click.option("--small", default=1000, help="The most rows of a small set.")
+@click.option("--keep", default="replication", type=Path, help="The folder for results.")
+def main(seeds: int, large_seeds: int, stock_seeds: int, small: int, keep: Path) -> None:
+    """Recompute the paper's tests, and find out which of our departures move them."""
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        ours = as_study(measure(run_ours, keep / "ours", seeds, large_seeds, small))
+        stock = measure(run_stock, keep / "stock", stock_seeds, 0, small)
+    for title, table in (*our_tables(ours), *(stock_tables(ours, stock) if stock else ())):
+        click.echo(f"{title}\n{table.to_string(na_rep='')}\n")
+
+
+if __name__ == "__main__":
+    main()
