@@ -36,12 +36,10 @@ class ChampionScores:
         scores = _scores(rows)
         if scores.shape[1] > 1:
             return cls()
-        falls = ROC_AUC.score(rows.labels, cls().predictions(rows), rows.weights) < 0.5
-        if 0 <= scores.min() <= scores.max() <= 1:
-            return cls(reversed=falls)
-        sign = -1 if falls else 1
-        slope, intercept = fit_slope(sign * scores, rows.labels, rows.weights)
-        return cls(platt=(sign * slope, float(intercept[0])))
+        if scores.min() < 0 or scores.max() > 1:
+            slope, intercept = fit_slope(scores, rows.labels, rows.weights)
+            return cls(platt=(slope, float(intercept[0])))
+        return cls(reversed=ROC_AUC.score(rows.labels, cls().predictions(rows), rows.weights) < 0.5)
 
     @property
     def note(self) -> str:

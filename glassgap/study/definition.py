@@ -124,13 +124,20 @@ class Study:
     def size_limit(self, entry: Entry) -> int | None:
         return entry.max_size or (self.settings.max_size if entry.role in SMALL_ROLES else None)
 
-    def build(self, entry: Entry, params: Params, seed: int = 0) -> tuple[BaseEstimator, Params]:
+    def build(
+        self, entry: Entry, params: Params, seed: int = 0, n_classes: int = 2
+    ) -> tuple[BaseEstimator, Params]:
         """Return the unfitted estimator for these parameters, and how to prepare its matrix."""
         chosen = {**self.search(entry).fixed, **params, **entry.fixed}
         preparation = {name: chosen.pop(name, values[0]) for name, values in PREPARATION.items()}
         estimator = pkgutil.resolve_name(self.spaces[entry.model].estimator)(**chosen)
         readable = isinstance(estimator, ReadableClassifier)
-        supplied = {"random_state": seed} | ({"goal": self.scorer.goal} if readable else {})
+        supplied: Params = {"random_state": seed}
+        if readable:
+            # A cut-off that is tuned afterwards needs a good ranking, not the likelier class.
+            cut_later = n_classes == 2 and self.scorer.by_class and self.recipe.tune_cutoffs
+            ranks = cut_later and entry.role != "surrogate"
+            supplied["goal"] = "ranking" if ranks else self.scorer.goal
         known = estimator.get_params(deep=False)
         supplied = {k: v for k, v in supplied.items() if k in known and k not in chosen}
         limit = self.size_limit(entry)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from sklearn.base import BaseEstimator
+
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.evaluation.predictors import Classifier, Predictor
 from glassgap.learners.calibration import calibrate
@@ -103,10 +105,13 @@ class Fitter:
         return bagged(refit, members[: training.per_round], shares)
 
     def fit_sizes(self, params: Params, fold: int, sizes: Sequence[int]) -> list[Model]:
-        estimator, _ = self.training.study.build(self.entry, params, self.seed)
+        estimator, _ = self._build(params)
         cap = self.entry.max_rows
         models = estimator.learn_sizes(self._training_set(fold, cap), sizes)
         return [self._finish(model, fold, cap) for model in models]
+
+    def _build(self, params: Params) -> tuple[BaseEstimator, Params]:
+        return self.training.study.build(self.entry, params, self.seed, len(self.training.classes))
 
     def _shared_fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
         if self.shared is None or self.teachers:
@@ -118,7 +123,7 @@ class Fitter:
         return model
 
     def _fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
-        estimator, preparation = self.training.study.build(self.entry, params, self.seed)
+        estimator, preparation = self._build(params)
         train = self._training_set(fold, cap)
         if ends_readable(estimator):
             return self._finish(estimator.learn(train), fold, cap)
@@ -132,7 +137,10 @@ class Fitter:
 
         def distil() -> TrainingSet:
             real = training.training_set(fold, cap, constrained=constrained)
-            rows, seed = training.train_rows(fold, cap), training.derived_seed(f"lesson {fold}")
+            rows, seed = (
+                training.train_rows(fold, cap),
+                training.derived_seed(f"distillation {fold}"),
+            )
             return distillation_set(real, rows, teachers.by_fold[fold], training.study, seed)
 
         key = (teachers.key, fold, training.key(fold, cap), constrained)
