@@ -2,6 +2,7 @@
 format_version: 2
 judged_on: holdout
 bag_folds: false
+calibrate_black_boxes: false
 synthetic_rows: 5000
 entries:
   # The paper has each ensemble with default and with adjusted settings. Ours are tuned instead.

@@ -22,7 +22,9 @@ class StudyResults:
     datasets : DataFrame
         A row per parent run: ``dataset``, ``seed``, ``family``, ``status``, ``rows``, ``columns``,
         ``classes``, ``skipped`` (entries that cannot learn this table, with the reason, else empty)
-        and ``run_id``.
+        and ``design`` (see :class:`Design`). Unless that is ``holdout``, also the recommended
+        model's ``verdict``, ``gap``, ``low``, ``high`` and ``tolerance``, and each role's scores,
+        such as ``black_box_roc_auc``.
     properties : DataFrame
         pymfe's measures under pymfe's names, indexed by ``dataset`` and ``seed``.
     planned : tuple of str

@@ -212,6 +212,7 @@ def _parent_metrics(findings: Findings) -> dict[str, float]:
 def _parent_tags(findings: Findings) -> dict[str, str]:
     skipped = (f"{r.entry}: {r.note}" for r in findings.records if r.status == "SKIPPED")
     tags = {"skipped": "; ".join(skipped), "tolerance": f"{findings.tolerance:g}"}
+    tags["design"] = findings.design.kind
     tags["recommended"] = findings.recommended.entry if findings.recommended else ""
     tags |= {f"best_{role}": entry for role, entry in findings.winners.items()}
     for subject, verdict in findings.verdicts.items():

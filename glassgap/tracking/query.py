@@ -46,6 +46,7 @@ def load_study(study: str | None = None, experiment: str | None = None) -> Study
         tags = {layout.KIND: "model", layout.STUDY: parents[0].data.tags[layout.STUDY]}
         children = store.search([parents[0].info.experiment_id], tags)
         recommended = {run.info.run_id: _recommended(store, run) for run in parents}
+        judged = {run.info.run_id: _judged(store, run) for run in parents}
     params = next((run.data.params for run in parents if run.data.params), None)
     if params is None:
         raise StoreError("The latest study has no results yet. Run it again to finish it.")
@@ -58,7 +59,7 @@ def load_study(study: str | None = None, experiment: str | None = None) -> Study
         metric=cast(Metric, params["metric"]),
         max_size=int(params["max_size"]),
         runs=_runs(children, names, recommended),
-        datasets=_datasets(parents, names),
+        datasets=_datasets(parents, names, judged),
         properties=_properties(parents, names),
         planned=tuple(
             dict.fromkeys([*(n for n in planned if n not in relabelled), *names.values()])
@@ -107,6 +108,21 @@ def _recommended(store: Store, parent: Run) -> str | None:
     return parent.data.tags.get("recommended")
 
 
+def _judged(store: Store, parent: Run) -> dict[str, Any]:
+    """Read a decision's verdict, and its roles' scores, which are not those of any one child."""
+    design = parent.data.tags.get("design", "holdout")
+    if design == "holdout" or parent.info.status != "FINISHED":
+        return {"design": design}
+    findings = read_findings(store, parent)
+    found: dict[str, Any] = {"design": design, "tolerance": findings.tolerance}
+    if verdict := findings.verdicts.get("recommended"):
+        found |= {"verdict": verdict.ruling, "gap": verdict.gap}
+        found |= {"low": verdict.low, "high": verdict.high}
+    for subject, scores in findings.evaluation.scores.items():
+        found |= {f"{subject}_{metric}": score for metric, score in scores.items()}
+    return found
+
+
 def _runs(
     children: list[Run], names: Mapping[str, str], recommended: Mapping[str, str | None]
 ) -> pd.DataFrame:
@@ -126,12 +142,15 @@ def _runs(
     return frame.sort_values(["dataset", "seed", "role", "entry"], ignore_index=True)
 
 
-def _datasets(parents: list[Run], names: Mapping[str, str]) -> pd.DataFrame:
+def _datasets(
+    parents: list[Run], names: Mapping[str, str], judged: Mapping[str, dict[str, Any]]
+) -> pd.DataFrame:
     rows = [
         _identity(run, names[run.info.run_id])
         | {"family": run.data.params.get("family", run.data.tags["dataset"])}
         | {name: int(run.data.params.get(name, 0)) for name in ("rows", "columns", "classes")}
         | {"skipped": run.data.tags.get("skipped", "")}
+        | judged[run.info.run_id]
         for run in parents
     ]
     return pd.DataFrame(rows).sort_values(["dataset", "seed"], ignore_index=True)
