@@ -20,6 +20,7 @@ from .schema import (
     Schema,
     blank_numbers,
     parse_number,
+    plain_text,
     read_level,
 )
 
@@ -31,6 +32,7 @@ Mask = NDArray[np.bool_]
 _TEXT, _NUMBER = "string[pyarrow]", "float64[pyarrow]"
 _USUAL_BLANKS = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper, str.title)]
 _PROBE_ROWS = 200
+_AMOUNT = {mark: re.compile(pattern) for mark, pattern in AMOUNT.items()}
 
 
 def as_pandas(frame: Any) -> pd.DataFrame:
@@ -92,7 +94,7 @@ def read_numbers(cells: pd.Series, schema: Schema | None, mark: str = "") -> tup
     """
     values = _typed(cells, schema)
     if values is None and mark != ",":
-        values = _plain(cells)
+        values = plain_numbers(cells)
     if values is None:
         positions, distinct = factorize(cells)
         values, stray = _written(distinct, schema, mark)
@@ -120,14 +122,17 @@ def shown_mark(cells: pd.Series) -> str:
     """Return the decimal mark that a column's own cells prove, or ""."""
     if cells.dtype.kind in "iufbmM":
         return ""
-    for part in (cells.head(_PROBE_ROWS), cells) if len(cells) > _PROBE_ROWS else (cells,):
-        text = _texts(part)
-        text = text[text.str.contains("[.,]").to_numpy(bool, na_value=False)].drop_duplicates()
-        text = text.str.replace("[\u00a0\u2009\u202f\u2019]", " ", regex=True).str.strip()
-        points, commas = (text.str.fullmatch(AMOUNT[mark]).sum() for mark in ".,")
-        if points != commas:
-            return "." if points > commas else ","
-    return ""
+    head = [cell for cell in cells.head(_PROBE_ROWS).tolist() if isinstance(cell, str)]
+    head = [plain_text(cell) for cell in set(head) if "." in cell or "," in cell]
+    points, commas = (sum(map(bool, map(_AMOUNT[mark].fullmatch, head))) for mark in ".,")
+    if points == commas and len(cells) > _PROBE_ROWS:
+        text = _texts(cells)
+        marked = text.str.contains(".", regex=False) | text.str.contains(",", regex=False)
+        if marked.any():
+            text = text[marked.to_numpy(bool, na_value=False)].drop_duplicates()
+            text = text.str.replace("[\u00a0\u2009\u202f\u2019]", " ", regex=True).str.strip()
+            points, commas = (text.str.fullmatch(AMOUNT[mark]).sum() for mark in ".,")
+    return "" if points == commas else "." if points > commas else ","
 
 
 def decimal_marks(
@@ -176,15 +181,19 @@ def _floats(text: pd.Series) -> Floats:
     return text.astype(_NUMBER).to_numpy(dtype=float, na_value=np.nan)
 
 
-def _plain(cells: pd.Series) -> Floats | None:
-    """Read text that holds nothing but plain numbers and blanks, as most columns do."""
+def plain_numbers(cells: pd.Series) -> Floats | None:
+    """Read text that holds nothing but plain numbers and blanks, as most does; else None."""
     if not isinstance(cells.dtype, pd.StringDtype):
         return None
     # Arrow is slow to fail, so a few cells go first.
     with suppress(ValueError):
-        for part in (cells.head(_PROBE_ROWS), cells):
-            values = _floats(part.mask(part.isin(_USUAL_BLANKS)).astype(_TEXT))
-        return values
+        head = cells.head(_PROBE_ROWS).dropna().tolist()
+        np.array([cell for cell in head if cell.lower() not in NO_NUMBER], dtype=float)
+        text = cells.astype(_TEXT)
+        if not any(cell[:1].isalpha() for cell in head):
+            with suppress(ValueError):
+                return _floats(text)
+        return _floats(text.mask(text.isin(_USUAL_BLANKS)))
     return None
 
 

@@ -12,7 +12,15 @@ import numpy as np
 import pandas as pd
 
 from glassgap.errors import InputError
-from glassgap.readable.parsing import Floats, Mask, factorize, is_float32, read_numbers, shown_mark
+from glassgap.readable.parsing import (
+    Floats,
+    Mask,
+    factorize,
+    is_float32,
+    plain_numbers,
+    read_numbers,
+    shown_mark,
+)
 from glassgap.readable.schema import (
     CURRENCY,
     NO_NUMBER,
@@ -82,17 +90,38 @@ class Amounts:
         return self.values
 
 
+def likely_amounts(sheet: Sheet, name: str, missing: tuple[str, ...]) -> Amounts | None:
+    """Read a column as numbers, unless a sample shows that it holds other text, which is slow."""
+    cells, sample = _cells_and_sample(sheet, name, missing)
+    amounts = sum(bool(split_amount(str(cell))) for cell in sample)
+    if 3 * amounts < len(sample) and not _are_durations(sample):
+        return None
+    return _amounts(sheet, name, cells, sample, missing, shares=True)
+
+
 def infer_amounts(
     sheet: Sheet, name: str, missing: tuple[str, ...] = (), *, shares: bool = True
 ) -> Amounts:
     """Decide how a column writes numbers, and read it. Without ``shares``, ``58%`` is 58."""
-    cells = sheet.frame[name]
-    sample = sample_of(cells, missing)
+    return _amounts(sheet, name, *_cells_and_sample(sheet, name, missing), missing, shares=shares)
+
+
+def _amounts(
+    sheet: Sheet,
+    name: str,
+    cells: pd.Series,
+    sample: list[Any],
+    missing: tuple[str, ...],
+    *,
+    shares: bool,
+) -> Amounts:
     if cells.dtype.kind == "m" or _are_durations(sample):
         return _durations(cells, missing)
-    mark = shown_mark(cells) or sheet.decimal
-    unit = _unit(sample)
-    mark, doubtful = (mark, False) if mark else customary_mark(sheet, name, unit)
+    mark, unit, doubtful = shown_mark(cells) or sheet.decimal, _unit(sample), False
+    if not mark and sample:
+        mark, doubtful = customary_mark(sheet, name, unit)
+    elif not mark and sheet.separator and (cells % 1 > 0).any():
+        mark = "."
     limit = math.inf if shares and unit == "%" else 0.0
     schema = Schema(mark, unit, limit, float32=is_float32(cells), missing=missing)  # type: ignore[arg-type]
     values, stray = read_numbers(cells, schema, mark or ".")
@@ -122,21 +151,21 @@ def customary_mark(sheet: Sheet, name: str, unit: str) -> tuple[str, bool]:
     return ".", bool(commas and sheet.separator != ",")
 
 
-def sample_of(cells: pd.Series, missing: tuple[str, ...] = ()) -> list[Any]:
-    """Return some of the distinct cells that are not blanks, from all over a column of text."""
+def _cells_and_sample(
+    sheet: Sheet, name: str, missing: tuple[str, ...]
+) -> tuple[pd.Series, list[Any]]:
+    """Return a column, typed if its numbers are plain; else also some distinct cells of it."""
+    cells = sheet.frame[name]
     if cells.dtype.kind in "iufm":
-        return []
+        return cells, []
+    points = sheet.decimal == "." or not (sheet.decimal or sheet.separator == ";")
+    if points and (values := plain_numbers(cells)) is not None:
+        return pd.Series(values, cells.index), []
     present = cells.dropna()
     distinct = factorize(present.iloc[:: len(present) // 2000 + 1])[1]
     chosen = distinct.iloc[:: len(distinct) // 100 + 1].tolist()
     chosen = [plain_text(cell) if isinstance(cell, str) else cell for cell in chosen]
-    return [cell for cell in chosen if str(cell).lower() not in (*missing, *NO_NUMBER)]
-
-
-def looks_like_amounts(sample: list[Any]) -> bool:
-    """Say whether a column is worth reading as numbers, which is slow if it is not."""
-    amounts = sum(bool(split_amount(str(cell))) for cell in sample)
-    return 3 * amounts >= len(sample) or _are_durations(sample)
+    return cells, [cell for cell in chosen if str(cell).lower() not in (*missing, *NO_NUMBER)]
 
 
 def _marked(cells: pd.Series) -> Mask:

@@ -16,8 +16,7 @@ from glassgap.tables.amounts import (
     FEW_NUMBERS,
     Amounts,
     infer_amounts,
-    looks_like_amounts,
-    sample_of,
+    likely_amounts,
 )
 from glassgap.tables.columns_file import read_columns_file
 from glassgap.tables.dates import looks_like_dates
@@ -32,7 +31,7 @@ _CODE = r"0\d+|\d{16,}"
 _FIRST_WORD_CODE = -999_999_999_001.0
 _MOST_WORDS = 5
 #: Marks that are missing among categories too, in a table that uses them among its numbers.
-_TABLE_MARKS = ("NA", "N/A", "n/a", "na", "n.a.", "?", ".")
+_TABLE_MARKS = {"NA", "N/A", "n/a", "na", "n.a.", "?", "."}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +83,8 @@ def read_columns(
     marks: set[str] = set()
     for name, reading in numbers.items():
         if isinstance(reading, Reading) and sheet.frame[name].dtype.kind == "O":
-            blanks = sheet.frame[name][reading.values.isna()]
-            marks |= set(blanks[blanks.isin(_TABLE_MARKS)].unique())
+            blanks = sheet.frame[name].array[np.isnan(reading.values.to_numpy())]
+            marks |= _TABLE_MARKS.intersection(pd.unique(blanks))
     return {
         name: found if isinstance(found, Reading) else _as_levels(sheet, name, roles, marks, found)
         for name, found in numbers.items()
@@ -105,9 +104,9 @@ def _as_numbers(sheet: Sheet, name: str, roles: Roles, strict: bool) -> Reading 
     stated, written = entry.kind == "number", cells.dtype.kind == "O"
     if not stated and (entry.kind or entry.order or cells.dtype == "category"):
         return ""
-    if not stated and written and not looks_like_amounts(sample_of(cells, roles.missing)):
+    amounts = (infer_amounts if stated else likely_amounts)(sheet, name, roles.missing)
+    if amounts is None:
         return ""
-    amounts = infer_amounts(sheet, name, roles.missing)
     if not stated and written:
         if np.isnan(amounts.values).all() or (amounts.stray.any() and looks_like_dates(cells)):
             return ""

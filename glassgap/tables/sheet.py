@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -83,7 +84,11 @@ class Sheet:
     @cached_property
     def filled(self) -> Mask:
         """Marks the records with at least one value."""
-        return self.frame.notna().to_numpy().any(axis=1)
+        filled = np.zeros(len(self.frame), dtype=bool)
+        for _, cells in self.frame.items():
+            if (filled := filled | cells.notna().to_numpy()).all():
+                break
+        return filled
 
     @cached_property
     def decimal(self) -> str:
@@ -134,5 +139,10 @@ def _tidy(column: pd.Series) -> pd.Series:
             return pd.Series(cells, index=column.index, dtype=object)
         if held == "bytes":
             column = column.str.decode("utf-8", "backslashreplace")
-    trimmed = pc.utf8_trim_whitespace(pa.array(column.astype("str")))
+    column = column.astype("str")
+    text = pa.array(column)
+    trimmed = pc.utf8_trim_whitespace(text)
+    lengths = pc.binary_length(trimmed)
+    if pc.min(lengths).as_py() and lengths.equals(pc.binary_length(text)):
+        return column  # As most columns are; this spares a copy.
     return pd.Series(pd.array(pc.if_else(pc.equal(trimmed, ""), None, trimmed), dtype="str"))

@@ -13,7 +13,7 @@ from glassgap.errors import InputError
 from glassgap.readable import Label
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.decimals import shortest_between, spell
-from glassgap.tables.amounts import infer_amounts, looks_like_amounts, sample_of
+from glassgap.tables.amounts import infer_amounts, likely_amounts
 from glassgap.tables.dates import looks_like_dates, seconds
 from glassgap.tables.inference import Reading, levels, read_columns
 from glassgap.tables.roles import Roles
@@ -61,8 +61,7 @@ def read_scores(
     sheet: Sheet, name: str, classes: Sequence[Label], missing: tuple[str, ...]
 ) -> Floats:
     """Read the champion's scores; predicted labels are read as positions in ``classes``."""
-    cells = sheet.frame[name]
-    if looks_like_amounts(sample_of(cells, missing)):
+    if likely_amounts(sheet, name, missing):
         return _numbers(sheet, name, missing, "--champion needs a score in every row.")
     predicted = match_target(sheet, name, classes, missing)
     _require_filled(sheet, name, ~predicted.known, "--champion")

@@ -34,13 +34,15 @@ def read_delimited(content: bytes, hints: Hints) -> Sheet:
     separator = _separator(text, wanted)
     if separator == " ":
         text = re.sub(rf"(?m)({_QUOTED})|^ +| +$|( ) +", r"\1\2", text)
-    elif f'{separator} "' in text or f'" {separator}' in text:
+    elif '"' in text and (f'{separator} "' in text or f'" {separator}' in text):
         # Arrow takes a quote for a quote only when no space comes before it.
         text = re.sub(rf"(?<![^{separator}\n]) *({_QUOTED}) *", r"\1", text)
     head = list(_head(text, separator))
     header = find_header(head, wanted, "line")
-    *above, body = text.split("\n", header.number + "".join(header.cells).count("\n"))
-    quotes_text = above[header.number - 1].startswith('"') and '"' in body
+    above = list(islice(_lines(text), header.number + "".join(header.cells).count("\n")))
+    has_quotes = text.find('"', sum(map(len, above))) >= 0
+    quotes_text = has_quotes and above[header.number - 1].startswith('"')
+    body = pa.py_buffer(text.encode()).slice(len("".join(above).encode()))
     names = _names(header, head[head.index(header) + 1 :], quotes_text)
     check_shape(0, len(names))
 
@@ -52,12 +54,14 @@ def read_delimited(content: bytes, hints: Hints) -> Sheet:
                 raise InputError(_ragged(row, len(names), separator))
 
     try:
-        frame = _parse(body, separator, len(names), ["NA"] if quotes_text and hints.bare_na else [])
+        frame = _parse(body, separator, len(names), quotes_text and hints.bare_na)
     except pa.ArrowInvalid as error:
         _exhaust(records(strict=True))
         raise InputError(f"The file cannot be read as a table: {error}") from error
     # Arrow lets a stray quote swallow the lines after it.
-    if '"' in body and any(cells.str.contains("\n").any() for _, cells in frame.items()):
+    if has_quotes and any(
+        cells.str.contains("\n", regex=False).any() for _, cells in frame.items()
+    ):
         _exhaust(records(strict=True))
     return Sheet.of(
         frame.set_axis(names, axis="columns"),
@@ -76,8 +80,12 @@ def _separator(text: str, wanted: Collection[str]) -> str:
     return max(fits, key=fits.__getitem__)
 
 
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*\n", text))
+
+
 def _rows(text: str, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
-    lines = islice((line[0] for line in re.finditer(r".*\n", text)), start - 1, None)
+    lines = islice(_lines(text), start - 1, None)
     reader, number = csv.reader(lines, delimiter=separator, strict=strict), start
     try:
         for cells in reader:
@@ -124,14 +132,14 @@ def _names(header: Row, below: list[Row], quoted: bool) -> list[str]:
     return header.cells
 
 
-def _parse(body: str, separator: str, width: int, blanks: list[str]) -> pd.DataFrame:
+def _parse(body: pa.Buffer, separator: str, width: int, bare_na: bool) -> pd.DataFrame:
     names = [str(j) for j in range(width)]
     return pyarrow.csv.read_csv(
-        pa.py_buffer(body.encode() or b"\n"),
+        body if body.size else pa.py_buffer(b"\n"),
         pyarrow.csv.ReadOptions(column_names=names, block_size=2**24),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values='"' in body,
+            newlines_in_values=True,
             invalid_row_handler=lambda row: (
                 "error" if row.text.strip(f' \t"{separator}') else "skip"
             ),
@@ -139,7 +147,7 @@ def _parse(body: str, separator: str, width: int, blanks: list[str]) -> pd.DataF
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.large_string()),
             check_utf8=False,
-            null_values=blanks,
+            null_values=["", "NA"] if bare_na else [""],
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,
         ),
