@@ -21,11 +21,13 @@ def report(
     A study of one dataset gets the validator's page. A study of several gets the analysis, with
     each dataset's own page under datasets/.
     """
-    from glassgap.report.build import write_dataset_report, write_report
+    from glassgap.report.build import write_report
+    from glassgap.report.dataset import write_dataset_report
     from glassgap.stats.view import View
     from glassgap.tracking import load_findings
 
     if dataset:
-        click.echo(write_dataset_report(load_findings(dataset, study, experiment), out))
+        findings = load_findings(dataset, study, experiment)
+        click.echo(write_dataset_report(findings, out, view["metric"]))
     else:
         click.echo(write_report(out, study, experiment, View(**view)))

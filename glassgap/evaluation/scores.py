@@ -14,7 +14,7 @@ def mean_score(
     scorer: Scorer, rows: Rows, found: Predictions, folds: Integers | None = None
 ) -> float:
     """Average the folds' scores. Their models are on different scales, so they are not pooled."""
-    parts = _parts(rows, folds)
+    parts = fold_parts(rows, folds)
     return float(
         np.mean([scorer.score(rows.labels[p], found.take(p), rows.weights[p]) for p in parts])
     )
@@ -24,7 +24,7 @@ def mean_influence(
     scorer: Scorer, rows: Rows, found: Predictions, folds: Integers | None = None
 ) -> Floats:
     """Give each row's first-order contribution to the error of :func:`mean_score`."""
-    parts, influence = _parts(rows, folds), np.zeros(len(rows))
+    parts, influence = fold_parts(rows, folds), np.zeros(len(rows))
     for p in parts:
         influence[p] = scorer.influence(rows.labels[p], found.take(p), rows.weights[p])
     return influence / len(parts)
@@ -37,7 +37,7 @@ def all_scores(rows: Rows, found: Predictions, folds: Integers | None = None) ->
     return scores | {"brier": float(np.average(losses, weights=rows.weights))}
 
 
-def _parts(rows: Rows, folds: Integers | None) -> list[Integers]:
+def fold_parts(rows: Rows, folds: Integers | None) -> list[Integers]:
     """Return each fold's rows. If one lacks a class, it has no score, so all rows are pooled."""
     if folds is not None:
         parts = [np.flatnonzero(folds == k) for k in np.unique(folds)]

@@ -5,7 +5,8 @@ None of them holds anything about a single row.
 
 from glassgap.records.diagnostics import Diagnostics
 from glassgap.records.entry import Record
-from glassgap.records.evaluation import Estimate, Evaluation
+from glassgap.records.estimate import Estimate
+from glassgap.records.evaluation import Evaluation
 from glassgap.records.findings import Champion, Choice, Design, Findings
 from glassgap.records.profile import ColumnProfile, DataProfile
 from glassgap.records.results import StudyResults

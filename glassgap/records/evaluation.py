@@ -2,24 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from glassgap.records.diagnostics import Diagnostics
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A score or a difference of scores, its 95% interval, and how that was found."""
-
-    value: float
-    low: float
-    high: float
-    method: str = ""
-
-    @property
-    def margin(self) -> float:
-        """Half the interval's width, before it was cut to the values that are possible."""
-        return max(self.high - self.value, self.value - self.low)
+from glassgap.records.diagnostics import Diagnostics, Segment
+from glassgap.records.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -39,6 +25,12 @@ class Evaluation:
         The best score that one answer for every row reaches.
     beats_constant : bool
         Whether any predictor scores clearly better than that.
+    metric_gaps : dict
+        ``gaps`` in every metric, by the metric's name.
+    segments : dict
+        The segments of each ``--segment`` column.
+    class_rows : list of int
+        The rows of each class, whatever their weights.
     """
 
     scores: dict[str, dict[str, float]]
@@ -46,3 +38,7 @@ class Evaluation:
     diagnostics: dict[str, Diagnostics]
     constant_score: float
     beats_constant: bool
+    metric_gaps: dict[str, dict[str, Estimate]] = field(default_factory=dict)
+    segments: dict[str, list[Segment]] = field(default_factory=dict)
+    class_rows: list[int] = field(default_factory=list)
+    weighted: bool = False

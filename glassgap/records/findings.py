@@ -7,7 +7,8 @@ from typing import Literal
 
 from glassgap.readable import Label
 from glassgap.records.entry import Record
-from glassgap.records.evaluation import Estimate, Evaluation
+from glassgap.records.estimate import Estimate
+from glassgap.records.evaluation import Evaluation
 from glassgap.records.profile import DataProfile
 from glassgap.records.roles import GAPS, Role, relative_gap
 from glassgap.records.verdict import Verdict
@@ -107,6 +108,9 @@ class Findings:
         Under ``--repeats``, ``evaluation.gaps`` pooled with the other seeds'.
     curve : dict
         The recommended entry's validation score by size limit. Empty in a run of several datasets.
+    stand_ins : dict
+        For each variable of the recommended model, the share of its effect that unused columns
+        reproduce.
     without_constraints : str or None
         The entry that shows what a points table scores without the columns file's constraints.
     cutoff_rule : str
@@ -136,6 +140,7 @@ class Findings:
     pooled: dict[str, Estimate] = field(default_factory=dict)
     champion: Champion | None = None
     curve: dict[int, float] = field(default_factory=dict)
+    stand_ins: dict[str, dict[str, float]] = field(default_factory=dict)
     without_constraints: str | None = None
     cutoff_rule: str = ""
     properties: dict[str, float] = field(default_factory=dict)

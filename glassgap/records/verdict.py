@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from glassgap.readable.decimals import significant
-from glassgap.records.evaluation import Estimate
+from glassgap.records.estimate import Estimate
 
 Ruling = Literal[
     "good enough", "not good enough", "too little data to tell", "check this column first"

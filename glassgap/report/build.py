@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import quote
 
-from glassgap.records import SMALL_ROLES, Findings, StudyResults
-from glassgap.report.validator import headline, validator_page
+from glassgap.records import StudyResults
+from glassgap.report.dataset import write_dataset_report
+from glassgap.report.validator import validator_page
 from glassgap.stats.view import View
 from glassgap.tables.spreadsheet import write_csv
 from glassgap.tracking.query import load_all_findings, load_study
-
-FORMAT_VERSION = 1
 
 
 def write_report(
@@ -30,37 +27,12 @@ def write_report(
     (out / "tables").mkdir(parents=True, exist_ok=True)
     write_csv(results.runs, out / "tables" / "runs.csv")
     if len(datasets) == 1 == len(results.planned):
-        return write_dataset_report(datasets[0], out)
+        return write_dataset_report(datasets[0], out, view and view.metric)
     for findings in datasets:
         page = out / "datasets" / f"{quote(findings.dataset, safe=' +')}.html"
         page.parent.mkdir(exist_ok=True)
         page.write_text(validator_page(findings), encoding="utf-8")
     return _several_datasets(results, out, view or View())
-
-
-def write_dataset_report(findings: Findings, out: Path) -> Path:
-    """Write one dataset's page for the validator, its summary and its two small models."""
-    out.mkdir(parents=True, exist_ok=True)
-    summary = {
-        "format_version": FORMAT_VERSION,
-        **{
-            name: getattr(findings, name)
-            for name in ("study", "dataset", "seed", "metric", "tolerance")
-        },
-        "findings": headline(findings),
-        "winners": findings.winners,
-        "preferred": findings.preferred,
-        "test_scores": findings.test_scores,
-        "gaps": {name: {"difference": d, "relative": r} for name, (d, r) in findings.gaps.items()},
-        **asdict(findings.evaluation),
-        "validation_by_size": findings.curve,
-    }
-    (out / "summary.json").write_text(json.dumps(summary, indent=1, allow_nan=False))
-    for role in SMALL_ROLES:
-        if (record := findings.winner(role)) and record.readable:
-            (out / f"{role}.json").write_text(record.readable)
-    (out / "report.html").write_text(validator_page(findings), encoding="utf-8")
-    return out / "report.html"
 
 
 def _several_datasets(results: StudyResults, out: Path, view: View) -> Path:

@@ -1,41 +1,33 @@
-"""Results as plain text, for the terminal and for a run's description."""
+"""A study's results as plain text, for the terminal and for a run's description."""
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 
 from glassgap.evaluation.scorers import SCORERS
-from glassgap.readable.conditions import printable
+from glassgap.readable.wording import aligned, printable
 from glassgap.records import CONTEST_ROLES, GAPS, Findings, Record
-from glassgap.report.validator import headline
+from glassgap.report import phrases
+from glassgap.report.reasons import constraints_cost, why_chosen
+from glassgap.report.verdict import headline
 
 WIDTH = 100
 
 
 def dataset_summary(findings: Findings) -> str:
-    """Return the leaderboard, the three gaps, the best small model and the verdict."""
-    classes = findings.classes
-    task = (
-        f"positive class {printable(classes[1])}"
-        if len(classes) == 2
-        else f"{len(classes)} classes"
-    )
-    parts = [
-        f"{printable(findings.dataset)}: {findings.design.train_rows:,} training and "
-        f"{findings.design.test_rows:,} test rows, {task}, scored by {SCORERS[findings.metric].title}",
-        _leaderboard(findings),
-        "\n".join(
-            f"{name.replace('_', ' '):<26}{difference:+.3f}  ({relative:+.1%})"
-            for name, (difference, relative) in findings.gaps.items()
-        ),
-    ]
-    if best := findings.winner(findings.preferred):
-        parts += [f"Best small model, by validation: {best.entry}", str(best.load())]
-    parts.append("\n".join(textwrap.fill(printable(line), WIDTH) for line in headline(findings)))
-    return "\n\n".join(filter(None, parts))
+    """Return the winners and their gaps, then the recommended model, and last the verdict."""
+    return "\n\n".join([*_results(findings), *map(paragraph, headline(findings))])
+
+
+def description(findings: Findings) -> str:
+    """Return the summary as Markdown, with the verdict first."""
+    escaped = [re.sub(r"([\\`*\[\]<>&~|])", r"\\\1", line) for line in headline(findings)]
+    # An indented block is code whatever it holds, while a user's name could close a fence.
+    return "\n\n".join([*escaped, textwrap.indent("\n\n".join(_results(findings)), "    ")])
 
 
 def study_summary(datasets: Sequence[Findings]) -> str:
@@ -47,7 +39,7 @@ def study_summary(datasets: Sequence[Findings]) -> str:
             row += [_number(findings.test_scores.get(role), 3), findings.winners.get(role, "")]
         rows.append(row)
     lines = [f"Test {SCORERS[datasets[0].metric].title} of the winners by validation", ""]
-    lines += [_aligned(rows, right=(1, 3, 5)), ""]
+    lines += [*aligned(rows, left=(0, 2, 4, 6)), ""]
     for name in GAPS:
         if gaps := [findings.gaps[name] for findings in datasets if name in findings.gaps]:
             difference, relative = np.mean(gaps, axis=0)
@@ -64,39 +56,58 @@ def ranked(records: Sequence[Record]) -> list[Record]:
     return sorted(records, key=lambda r: (roles.index(r.role), -r.metrics.get("cv_merit", -np.inf)))
 
 
-def _leaderboard(findings: Findings) -> str:
-    columns = {
-        "cv_score": 3,
-        f"test_{findings.metric}": 3,
-        "size": 0,
-        "conditions": 0,
-        "fidelity": 3,
-    }
-    rows = [["", "role", "entry", "validation", "test", "size", "conditions", "fidelity", ""]]
-    for record in ranked(findings.records):
-        note = record.note if record.status == "FINISHED" else f"{record.status}: {record.note}"
-        rows.append(
-            [
-                "*" if record.entry in findings.winners.values() else "",
-                record.role.replace("_", " "),
-                record.entry,
-                *(_number(record.metrics.get(name), digits) for name, digits in columns.items()),
-                printable(note),
-            ]
-        )
-    return _aligned(rows, right=range(3, 8)) + "\n* its role's winner by validation"
+def paragraph(text: str) -> str:
+    """Wrap a paragraph without parting an option or a name at its hyphens."""
+    return textwrap.fill(printable(text), WIDTH, break_on_hyphens=False, break_long_words=False)
+
+
+def _results(findings: Findings) -> list[str]:
+    classes, design = findings.classes, findings.design
+    task = (
+        f"positive class {printable(classes[1])}"
+        if len(classes) == 2
+        else f"{len(classes)} classes"
+    )
+    rows = f"{design.train_rows:,} training and {design.test_rows:,} test rows"
+    if design.kind in ("cross_fit", "refit"):
+        folds = f" in {design.outer_folds} folds" * (design.outer_folds > 1)
+        rows = f"{design.train_rows:,} rows, {design.test_rows:,} judged unseen{folds}"
+    parts = [
+        f"{printable(findings.dataset)}: {rows}, {task}, scored by {phrases.metric_name(findings)}",
+        _winners(findings),
+        "\n".join(
+            f"{name.replace('_', ' '):<26}{difference:+z.3f}  ({relative:+z.1%})"
+            for name, (difference, relative) in findings.gaps.items()
+        ),
+        "\n".join(
+            paragraph(f"{record.entry} {record.status}: {record.note}")
+            for record in findings.records
+            if record.status != "FINISHED"
+        ),
+    ]
+    if findings.recommended:
+        reasons = f"{why_chosen(findings)} {constraints_cost(findings)}"
+        parts += [paragraph(reasons), str(findings.recommended.load())]
+    return list(filter(None, parts))
+
+
+def _winners(findings: Findings) -> str:
+    rows = [["", "winner", "validation", "test", "size", "conditions", "fidelity"]]
+    for role in CONTEST_ROLES:
+        if record := findings.winner(role):
+            metrics = record.metrics
+            rows.append(
+                [
+                    role.replace("_", " "),
+                    printable(record.entry),
+                    _number(metrics.get("cv_score"), 3),
+                    _number(findings.test_scores.get(role), 3),
+                    *(_number(metrics.get(name), 0) for name in ("size", "conditions")),
+                    _number(metrics.get("fidelity"), 3),
+                ]
+            )
+    return "\n".join(aligned(rows, left=(0, 1))) if len(rows) > 1 else ""
 
 
 def _number(value: float | None, digits: int) -> str:
     return "" if value is None else f"{value:.{digits}f}"
-
-
-def _aligned(rows: list[list[str]], right: Sequence[int]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.rjust(widths[i]) if i in right else cell.ljust(widths[i])
-            for i, cell in enumerate(row)
-        ).rstrip()
-        for row in rows
-    )

@@ -6,7 +6,7 @@ import platform
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 
 import numpy as np
@@ -18,7 +18,9 @@ from glassgap.evaluation.fidelity import fidelities
 from glassgap.evaluation.intervals import paired
 from glassgap.evaluation.predictors import KnownPredictions, ModelPredictor, Predictions, Predictor
 from glassgap.evaluation.scores import all_scores
-from glassgap.readable import Partition, RuleList
+from glassgap.evaluation.stand_ins import stand_ins
+from glassgap.readable import Partition, RuleList, to_json
+from glassgap.readable.reference import Reference
 from glassgap.records import SMALL_ROLES, Design, Findings, Record
 from glassgap.run.inputs import Dataset
 from glassgap.run.splits import describe, lay_out
@@ -100,6 +102,7 @@ class Contest:
             }
         layout, shipped = self.layout, selections[0]
         sizes = (len(layout.splits[0].train), len(self.judging), len(self.tests))
+        chosen = next((r for r in records if r.entry == shipped.subjects.get("recommended")), None)
         return Findings(
             study=study.id,
             recipe=study.recipe_name,
@@ -122,6 +125,7 @@ class Contest:
             evaluation=evaluate(predictors, self.judging, study.scorer, self.folds),
             entry_gaps=entry_gaps,
             champion=self.dataset.champion,
+            stand_ins=stand_ins(chosen.load(), self._training_rows) if chosen else {},
             without_constraints=next(
                 (r.entry for r in records if r.entry == WITHOUT_CONSTRAINTS), None
             ),
@@ -157,7 +161,16 @@ class Contest:
             ]
             metrics |= {key: float(np.mean([each[key] for each in by_fold])) for key in by_fold[0]}
         kept = tuple(replace(record, trials=[]) for record in outer)
+        if shipped.readable:
+            model, rows = shipped.load(), self._training_rows
+            reference = Reference.of(model, rows.cells, rows.weights)
+            shipped = replace(shipped, readable=to_json(replace(model, reference=reference)))
         return replace(shipped, metrics=shipped.metrics | metrics, outer=kept)
+
+    @cached_property
+    def _training_rows(self) -> Rows:
+        """The rows that the models which ship were fitted to."""
+        return self.dataset.rows.take(self.layout.splits[0].train)
 
     def _own(self, name: str) -> Predictions:
         return self._predictor(dict.fromkeys(self.tests, name)).predictions(self.judging)

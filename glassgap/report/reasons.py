@@ -1,0 +1,149 @@
+"""Why this model and this cut-off, and what was measured on what."""
+
+from __future__ import annotations
+
+from glassgap.evaluation.scorers import SCORERS
+from glassgap.readable import Model, PointsTable
+from glassgap.readable.decimals import spell
+from glassgap.readable.wording import printable
+from glassgap.records import SMALL_ROLES, Findings, Record
+from glassgap.report import phrases
+from glassgap.report.phrases import counted, score, span
+from glassgap.settings import Settings
+
+
+def why_chosen(findings: Findings) -> str:
+    """Give the reason for recommending the recommended model; empty if there is none."""
+    if (chosen := findings.recommended) is None:
+        return ""
+    rivals = [
+        record
+        for record in findings.records
+        if record.role in SMALL_ROLES and record.status == "FINISHED" and record is not chosen
+    ]
+    if findings.choice.reason != "merit":
+        is_table = isinstance(chosen.load(), PointsTable)
+        rivals = [r for r in rivals if isinstance(r.load(), PointsTable) == is_table]
+    own = chosen.metrics["cv_score"]
+    ahead = [record for record in rivals if record.metrics["cv_score"] > own]
+    reason = f"{printable(chosen.entry)} is recommended because {_reason(findings, bool(ahead))}."
+    if not ahead:
+        return reason
+    top = max(ahead, key=lambda record: record.metrics["cv_score"])
+    return (
+        f"{reason} {printable(top.entry)} has a higher validation {phrases.metric_name(findings)} "
+        f"({score(top.metrics['cv_score'], 4)} against {score(own, 4)}), but "
+        f"{_passed_over(findings, chosen, top)}."
+    )
+
+
+def _reason(findings: Findings, outscored: bool) -> str:
+    choice, metric = findings.choice, phrases.metric_name(findings)
+    rival, lead = printable(choice.rival), choice.lead
+    if choice.reason == "constraints":
+        return "the columns file asks for variables or bins, which only a points table honours"
+    if choice.reason == "merit" or lead is None:
+        if outscored:
+            return "it comes first on validation once near ties go to the simpler, steadier model"
+        return f"no readable model has a higher validation {metric}"
+    if choice.reason == "clearly_better":
+        return (
+            f"it clearly beats the best points table ({rival}) on validation, by "
+            f"{score(lead.value)} {metric} (95% interval {span(lead)})"
+        )
+    standing = f"{score(-lead.value)} {metric} behind"
+    if lead.value > 0:
+        standing = f"{score(lead.value)} {metric} ahead, which could be chance"
+    return (
+        "a points table is the easiest shape to check, and its strongest rival of another shape "
+        f"({rival}) is not clearly better: on validation it is {standing} (95% interval of its "
+        f"lead {span(lead)})"
+    )
+
+
+def _passed_over(findings: Findings, chosen: Record, other: Record) -> str:
+    """Say why a model with a higher validation score lost, in figures that the page shows."""
+    own, theirs = chosen.metrics, other.metrics
+    if findings.champion and other.role == "surrogate" and other is not findings.winner(other.role):
+        return "of the surrogates of your model only the most faithful competes"
+    flaws = []
+    if theirs["conditions"] > own["conditions"]:
+        flaws.append(
+            f"has more conditions ({theirs['conditions']:g} against {own['conditions']:g})"
+        )
+    if theirs["cv_roc_auc"] < own["cv_roc_auc"]:
+        areas = f"{score(theirs['cv_roc_auc'], 4)} against {score(own['cv_roc_auc'], 4)}"
+        flaws.append(f"ranks the rows worse (ROC AUC {areas})")
+    merits = f"its merit is {score(theirs['cv_merit'], 4)} against {score(own['cv_merit'], 4)}"
+    if not flaws:
+        return merits
+    # The merit of a champion's surrogate rests on fidelity, and so cannot be set beside another.
+    return f"it {' and '.join(flaws)}" + ("" if findings.champion else f", so {merits}")
+
+
+def constraints_cost(findings: Findings) -> str:
+    """Say what the columns file's constraints cost a points table; empty if there are none."""
+    free = findings.record(findings.without_constraints)
+    held = points_table(findings)
+    if not (free and held and free.status == "FINISHED"):
+        return ""
+    metric, test = phrases.metric_name(findings), f"test_{findings.metric}"
+    cost = free.metrics[test] - held.metrics[test]
+    return (
+        f"The constraints in your columns file cost {score(cost) if cost >= 5e-4 else 'nothing'} "
+        f"{'of' if cost >= 5e-4 else 'in'} {metric} on the test rows: the points table scores "
+        f"{score(held.metrics[test])} with them and {score(free.metrics[test])} without "
+        f"({printable(free.entry)}). On validation it is {score(held.metrics['cv_score'])} and "
+        f"{score(free.metrics['cv_score'])}."
+    )
+
+
+def points_table(findings: Findings) -> Record | None:
+    """Return the recommended model if it is a points table, or else the one that it beat."""
+    if findings.choice.reason == "clearly_better":
+        return findings.record(findings.choice.rival)
+    chosen = findings.recommended
+    return chosen if chosen and isinstance(chosen.load(), PointsTable) else None
+
+
+def how_cutoff_was_chosen(findings: Findings, model: Model) -> str:
+    """Explain a two-class model's cut-off."""
+    start = f"The cut-off {spell(model.cutoff)}"
+    rule, scorer = Settings(cutoff=findings.cutoff_rule).cutoff, SCORERS[findings.metric]  # type: ignore[arg-type]
+    on = "on validation rows, which the models that scored them had not seen"
+    if rule is None and model.cutoff == 0.5:
+        return f"{start} predicts the likelier class. --cutoff sets another rule."
+    if rule is None:
+        aim = "sum of sensitivity and specificity" if scorer.goal == "ranking" else scorer.title
+        return f"{start} gave the best {aim} {on}. --cutoff sets another rule."
+    if rule.kind == "probability":
+        return f"{start} is the one that you set."
+    if rule.kind == "cost":
+        return f"{start} is the cheapest if a missed event costs {rule.value:g} false alarms."
+    if rule.kind == "share":
+        return f"{start} came nearest to flagging {rule.value:.4g} of the rows {on}."
+    return f"{start} reached a {rule.kind} of at least {rule.value:g} {on}."
+
+
+def what_was_measured(findings: Findings) -> str:
+    """Say which rows made the models, and which judged them."""
+    design = findings.design
+    train, test = counted(design.train_rows, "row"), counted(design.test_rows, "row")
+    if design.kind == "holdout":
+        return f"The models were chosen and fitted on {train}, and judged on {test} held out."
+    if design.kind == "test_file":
+        return (
+            f"The models were chosen and fitted on {train}, and judged on the test file's {test}."
+        )
+    if design.kind == "refit":
+        judged = f"the whole selection was repeated without {test}, and judged on those"
+    else:
+        judged = (
+            f"the whole selection was repeated {design.outer_folds} times, each time without one "
+            f"part of the rows and judged on that part ({test} in all)"
+        )
+    return (
+        f"The models shown were chosen and fitted on all {train}. For the test scores, {judged}. "
+        "So the verdict is about the winners of that selection, and need not match the shown "
+        "entry's own line among the candidates."
+    )
