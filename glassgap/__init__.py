@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from glassgap.learners.lookahead_tree import LookaheadTreeClassifier
     from glassgap.learners.points_table import PointsTableClassifier
     from glassgap.run.loading import load_model
+    from glassgap.run.monitoring import ModelEvaluation, evaluate
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,10 +32,12 @@ __all__ = [
     "LeagueOfExpertsClassifier",
     "LeagueOfExpertsRegressor",
     "LookaheadTreeClassifier",
+    "ModelEvaluation",
     "PointsTableClassifier",
     "RuleLoEClassifier",
     "ScorecardClassifier",
     "compare",
+    "evaluate",
     "load_model",
 ]
 
@@ -46,10 +49,12 @@ _HOMES = {
     "LeagueOfExpertsClassifier": "learners.league",
     "LeagueOfExpertsRegressor": "learners.league",
     "LookaheadTreeClassifier": "learners.lookahead_tree",
+    "ModelEvaluation": "run.monitoring",
     "PointsTableClassifier": "learners.points_table",
     "RuleLoEClassifier": "learners.league",
     "ScorecardClassifier": "learners.additive.scorecard",
     "compare": "api",
+    "evaluate": "run.monitoring",
     "load_model": "run.loading",
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import re
 import warnings
 from collections.abc import Hashable, Iterator
@@ -18,6 +17,7 @@ from glassgap.errors import InputError
 from glassgap.readable import Model
 from glassgap.records import Findings, Role, Verdict
 from glassgap.report.console import dataset_summary, ranked
+from glassgap.report.drawing import in_frame
 from glassgap.report.validator import validator_page
 from glassgap.run.inputs import plan_study, takes_label_one
 from glassgap.run.pipeline import run_study
@@ -101,8 +101,7 @@ class Comparison:
         return record.load()
 
     def _repr_html_(self) -> str:
-        style = "width:100%;height:800px;border:0"
-        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'
+        return in_frame(self.to_html())
 
     def __repr__(self) -> str:
         return dataset_summary(self.findings)

@@ -10,6 +10,7 @@ import click
 
 from glassgap import __version__
 from glassgap.cli._demo import demo
+from glassgap.cli._evaluate import evaluate
 from glassgap.cli._inspect import inspect
 from glassgap.cli._predict import predict
 from glassgap.cli._register import register
@@ -43,5 +44,5 @@ def main() -> None:
     """
 
 
-for command in (run, results, report, register, show, predict, inspect, demo):
+for command in (run, results, report, register, show, predict, evaluate, inspect, demo):
     main.add_command(command)

@@ -46,6 +46,7 @@ def drift(histogram: Histogram, cells: Cells, weights: Floats) -> Drift:
         bins=[(labels[k], *pair) for k, pair in zip(filled, shares.T.tolist(), strict=True)],
         psi=float((now - before) @ np.log(now / before)),
         chance=float(scale * chdtri(max(len(filled) - 1, 1), 0.01)),
+        piled_up=_piled_up(counts[:, : len(histogram.edges) + 1]) if histogram.edges else 0.0,
     )
 
 
@@ -68,11 +69,25 @@ def novelty(column: Column, histogram: Histogram | None, cells: Cells) -> Novelt
     return Novelty(sum(unseen.values()), dict(named[:_MOST_LEVELS]), new_blanks)
 
 
+def _piled_up(amounts: Floats) -> float:
+    """Measure how far amounts have moved into an end bin, as a change of unit moves them.
+
+    Zeros stay where they are in any unit. So the gain is taken over all amounts, and again
+    without the lowest bin, where zeros lie.
+    """
+    gains = [0.0]
+    for counts in (amounts, amounts[:, 1:]):
+        if counts.sum(axis=1).all():
+            before, now = counts / counts.sum(axis=1, keepdims=True)
+            gains += (now - before)[[0, -1]].tolist()
+    return max(gains)
+
+
 def _labels(histogram: Histogram, cells: Cells) -> list[str]:
     if histogram.name in cells.levels:
         return [*histogram.levels, "any other", "blank"]
     edges = [spell(edge) for edge in histogram.edges]
-    middle = [f"over {low} to {high}" for low, high in pairwise(edges)]
+    middle = [f"over {low} up to {high}" for low, high in pairwise(edges)]
     amounts = [f"up to {edges[0]}", *middle, f"over {edges[-1]}"] if edges else ["any amount"]
     names = next(dict(c.special) for c in cells.columns if c.name == histogram.name)
     return [

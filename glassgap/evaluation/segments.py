@@ -49,7 +49,7 @@ def segment_scores(
     for column, levels in rows.segments.items():
         segments: list[Segment] = []
         largest: dict[str, tuple[float, float]] = {}
-        for level, members in partition(levels):
+        for level, pooled, members in partition(levels):
             part = bare.take(members)
             answers = {name: each.take(members) for name, each in found.items()}
             sampling, predictors = Sampling(part, cross_fitted), {}
@@ -62,28 +62,30 @@ def segment_scores(
                     scores = replace(scores, flagged=wilson(*flagged), ratio=ratio)
                 predictors[name] = scores
             gaps = _gaps(part, answers, cross_fitted) if labelled else {}
-            segments.append(Segment(level, len(members), predictors, gaps))
+            segments.append(Segment(level, pooled, len(members), predictors, gaps))
         described[column] = segments
     return described
 
 
-def partition(levels: pd.Categorical) -> list[tuple[str | None, Integers]]:
-    """List each level that is large enough to name, with its rows, and then the rest as None.
+def partition(levels: pd.Categorical) -> list[tuple[str | None, bool, Integers]]:
+    """List each segment's name, whether it holds levels too small to name, and its rows.
 
-    The pool is itself large enough, or it could be worked out from the others. If that leaves
-    nothing to compare, the list is empty.
+    The small levels form one nameless segment. If even that is too small, they join the smallest
+    named one, since rows that were left out could be worked out from the others.
     """
     codes, names = levels.codes.astype(np.intp) + 1, ["", *map(str, levels.categories)]
     counts = np.bincount(codes, minlength=len(names))
-    order = sorted(np.flatnonzero(counts >= MIN_SEGMENT_ROWS), key=lambda k: (-counts[k], names[k]))
-    named = order[:MOST_SEGMENTS]
-    if 0 < len(codes) - counts[named].sum() < MIN_SEGMENT_ROWS:
-        named = named[:-1]
-    parts: list[tuple[str | None, Integers]] = [
-        (names[k], np.flatnonzero(codes == k)) for k in named
-    ]
+    large = np.flatnonzero(counts >= MIN_SEGMENT_ROWS)
+    named = sorted(large, key=lambda k: (-counts[k], names[k]))[:MOST_SEGMENTS]
+    parts: list[tuple[str | None, bool, Integers]]
+    parts = [(names[k], False, np.flatnonzero(codes == k)) for k in named]
     rest = np.flatnonzero(~np.isin(codes, named))
-    return [*parts, (None, rest)] if named and len(rest) else parts
+    if parts and len(rest) >= MIN_SEGMENT_ROWS:
+        parts.append((None, True, rest))
+    elif parts and len(rest):
+        name, _, own = parts.pop()
+        parts.append((name, True, np.union1d(own, rest)))
+    return parts
 
 
 def _scores(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from scipy.special import logit
 
 from glassgap.readable import Model
 from glassgap.readable.cells import Floats, Integers
@@ -10,7 +11,7 @@ from glassgap.readable.reference import Histogram
 from glassgap.tables.rows import Rows
 
 #: A column that reproduces less of a variable's effect than this is no stand-in.
-LEAST_OVERLAP = 0.25
+LEAST_OVERLAP = 0.2
 _MOST_STAND_INS = 3
 _MOST_ROWS = 5000
 
@@ -18,7 +19,7 @@ _MOST_ROWS = 5000
 def stand_ins(model: Model, rows: Rows) -> dict[str, dict[str, float]]:
     """Find, for each variable, the unused columns that best reproduce its effect.
 
-    A variable's effect is the model's mean probabilities in each of the variable's bins. The
+    A variable's effect is the model's mean log-odds in each of the variable's bins. The
     overlap is the share of that effect's variance that the other column's bins explain, adjusted
     for their number. Labels play no part.
 
@@ -30,10 +31,11 @@ def stand_ins(model: Model, rows: Rows) -> dict[str, dict[str, float]]:
     sample = np.random.default_rng(0).permutation(len(rows))[:_MOST_ROWS]
     cells, weights = rows.cells.take(sample), rows.weights[sample]
     bins = {c.name: Histogram.of(cells, c, weights).route(cells) for c in cells.columns}
-    probabilities, used = model.probabilities(cells), [column.name for column in model.columns]
+    log_odds = logit(model.probabilities(cells).clip(1e-3, 1 - 1e-3))
+    used = [column.name for column in model.columns]
     found = {}
     for name in used:
-        effect = _bin_means(probabilities, bins[name], weights)
+        effect = _bin_means(log_odds, bins[name], weights)
         overlaps = {
             other: _explained(effect, bins[other], weights) for other in bins if other not in used
         }

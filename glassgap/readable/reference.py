@@ -66,6 +66,11 @@ class Histogram:
         counts = uncounted.count(cells, weights)
         return replace(uncounted, counts=tuple(counts.round(2).tolist()))
 
+    def fits(self, column: Column) -> bool:
+        """Tell whether the bins suit a column, which they may not in a model edited by hand."""
+        foreign = self.levels if column.kind == "number" else self.edges + self.codes
+        return column.name == self.name and not foreign
+
     def route(self, cells: Cells) -> Integers:
         """Give the position in ``counts`` of each row."""
         blank = len(self.counts) - 1

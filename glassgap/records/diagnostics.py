@@ -99,12 +99,15 @@ class Segment:
     Attributes
     ----------
     level : str or None
-        Empty for the blanks, and None for the pool of levels that are too small to name.
+        Empty for the blanks, and None if the segment holds only levels too small to name.
+    pooled : bool
+        Whether it holds such levels.
     gaps : dict
         By metric, the black box's score less the recommended model's.
     """
 
     level: str | None
+    pooled: bool
     rows: int
     predictors: dict[str, SegmentScores]
     gaps: dict[str, Estimate] = field(default_factory=dict)
@@ -121,11 +124,14 @@ class Drift:
         The population stability index.
     chance : float
         The PSI that sampling alone stays under 99 times in 100.
+    piled_up : float
+        For a number, the share of its amounts that the lowest or the highest bin has gained.
     """
 
     bins: list[tuple[str, float, float]]
     psi: float
     chance: float
+    piled_up: float = 0.0
 
 
 @dataclass(frozen=True)

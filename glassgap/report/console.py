@@ -12,10 +12,9 @@ from glassgap.evaluation.scorers import SCORERS
 from glassgap.readable.wording import aligned, printable
 from glassgap.records import CONTEST_ROLES, GAPS, Findings, Record
 from glassgap.report import phrases
+from glassgap.report.phrases import paragraph
 from glassgap.report.reasons import constraints_cost, why_chosen
 from glassgap.report.verdict import headline
-
-WIDTH = 100
 
 
 def dataset_summary(findings: Findings) -> str:
@@ -56,11 +55,6 @@ def ranked(records: Sequence[Record]) -> list[Record]:
     return sorted(records, key=lambda r: (roles.index(r.role), -r.metrics.get("cv_merit", -np.inf)))
 
 
-def paragraph(text: str) -> str:
-    """Wrap a paragraph without parting an option or a name at its hyphens."""
-    return textwrap.fill(printable(text), WIDTH, break_on_hyphens=False, break_long_words=False)
-
-
 def _results(findings: Findings) -> list[str]:
     classes, design = findings.classes, findings.design
     task = (
@@ -93,8 +87,9 @@ def _results(findings: Findings) -> list[str]:
 
 def _winners(findings: Findings) -> str:
     rows = [["", "winner", "validation", "test", "size", "conditions", "fidelity"]]
-    for role in CONTEST_ROLES:
-        if record := findings.winner(role):
+    records = {role: findings.winner(role) for role in CONTEST_ROLES}
+    for role, record in {**records, "recommended": findings.recommended}.items():
+        if record:
             metrics = record.metrics
             rows.append(
                 [
@@ -106,7 +101,12 @@ def _winners(findings: Findings) -> str:
                     _number(metrics.get("fidelity"), 3),
                 ]
             )
-    return "\n".join(aligned(rows, left=(0, 1))) if len(rows) > 1 else ""
+    lines = aligned(rows, left=(0, 1)) if len(rows) > 1 else []
+    if lines and findings.design.kind in ("cross_fit", "refit"):
+        lines.append(
+            "(Test scores judge the winners that were chosen again without the test rows.)"
+        )
+    return "\n".join(lines)
 
 
 def _number(value: float | None, digits: int) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import html
+
 from glassgap.evaluation.means import wilson
 from glassgap.evaluation.segments import MIN_SEGMENT_ROWS
 from glassgap.readable.decimals import spell
@@ -26,3 +28,9 @@ def draw_page(template: str, **context: object) -> str:
         min_segment_rows=MIN_SEGMENT_ROWS,
         **context,
     )
+
+
+def in_frame(page: str) -> str:
+    """Wrap a page for a notebook, whose own styles it must neither take nor change."""
+    style = "width:100%;height:800px;border:0"
+    return f'<iframe sandbox style="{style}" srcdoc="{html.escape(page)}"></iframe>'

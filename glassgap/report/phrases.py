@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable
 
 from glassgap.evaluation.scorers import SCORERS
 from glassgap.readable import Label, Model, PointsTable, RuleList, Scorecard, Tree
 from glassgap.readable.wording import percent, printable
 from glassgap.records import Estimate, Findings
+from glassgap.records.diagnostics import Segment
 
 __all__ = ["percent", "printable"]
 
+_WIDTH = 100
 #: What each shape is called, what its size counts, and what its conditions are called.
 _SHAPES: dict[type[Model], tuple[str, str, str]] = {
     PointsTable: ("points table", "variable", "bin"),
@@ -36,6 +39,11 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def paragraph(text: str) -> str:
+    """Wrap text for a terminal, without parting an option or a name at its hyphens."""
+    return textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False, break_long_words=False)
+
+
 def score(value: float, digits: int = 3) -> str:
     return f"{value:z.{digits}f}"
 
@@ -59,6 +67,12 @@ def extent(model: Model) -> str:
 def outcome(target: str, label: Label) -> str:
     """Name a class so that it reads well whether it is a word or a digit."""
     return f"{printable(target)} = {printable(label)}"
+
+
+def segment_name(segment: Segment) -> str:
+    if segment.level is None:
+        return "(small segments)"
+    return printable(segment.level or "(blank)") + " (and small segments)" * segment.pooled
 
 
 def metric_name(findings: Findings, metric: str | None = None) -> str:

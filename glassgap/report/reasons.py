@@ -12,8 +12,8 @@ from glassgap.report.phrases import counted, score, span
 from glassgap.settings import Settings
 
 
-def why_chosen(findings: Findings) -> str:
-    """Give the reason for recommending the recommended model; empty if there is none."""
+def why_chosen(findings: Findings, subject: str = "") -> str:
+    """Give the reason for the recommendation, calling the model ``subject`` or by its entry."""
     if (chosen := findings.recommended) is None:
         return ""
     rivals = [
@@ -26,7 +26,8 @@ def why_chosen(findings: Findings) -> str:
         rivals = [r for r in rivals if isinstance(r.load(), PointsTable) == is_table]
     own = chosen.metrics["cv_score"]
     ahead = [record for record in rivals if record.metrics["cv_score"] > own]
-    reason = f"{printable(chosen.entry)} is recommended because {_reason(findings, bool(ahead))}."
+    subject = subject or printable(chosen.entry)
+    reason = f"{subject} is recommended because {_reason(findings, bool(ahead))}."
     if not ahead:
         return reason
     top = max(ahead, key=lambda record: record.metrics["cv_score"])
@@ -110,7 +111,7 @@ def how_cutoff_was_chosen(findings: Findings, model: Model) -> str:
     """Explain a two-class model's cut-off."""
     start = f"The cut-off {spell(model.cutoff)}"
     rule, scorer = Settings(cutoff=findings.cutoff_rule).cutoff, SCORERS[findings.metric]  # type: ignore[arg-type]
-    on = "on validation rows, which the models that scored them had not seen"
+    on = "on the validation rows (out of fold)"
     if rule is None and model.cutoff == 0.5:
         return f"{start} predicts the likelier class. --cutoff sets another rule."
     if rule is None:
@@ -121,7 +122,7 @@ def how_cutoff_was_chosen(findings: Findings, model: Model) -> str:
     if rule.kind == "cost":
         return f"{start} is the cheapest if a missed event costs {rule.value:g} false alarms."
     if rule.kind == "share":
-        return f"{start} came nearest to flagging {rule.value:.4g} of the rows {on}."
+        return f"{start} came nearest to flagging {100 * rule.value:g}% of the validation rows."
     return f"{start} reached a {rule.kind} of at least {rule.value:g} {on}."
 
 

@@ -37,7 +37,7 @@ class WorkedExample:
 
 
 def worked_example(model: Model) -> WorkedExample:
-    """Make up a row that lies low in some variables and high in others, and score it."""
+    """Make up a row from the model's own tests, and score it."""
     chosen = [_made_up(model, column, i) for i, column in enumerate(model.columns)]
     pairs = list(zip(model.columns, chosen, strict=True))
     cells = Cells(
@@ -69,6 +69,12 @@ def _made_up(model: Model, column: Column, position: int) -> float | str:
     for term in model.terms if isinstance(model, Scorecard) else ():
         if isinstance(term, LinearTerm) and term.column.name == column.name:
             return 1.0 if column.flag else significant(term.fill, 2)
+    for block in model.blocks if isinstance(model, PointsTable) else ():
+        if block.column.name == column.name:
+            # The commonest bins make a row that a reader could meet.
+            bins = sorted(block.bins, key=lambda each: -each.rows)
+            values = [v for each in bins if (v := _inside(each.condition)) is not None]
+            return values[min(1 - position % 2, len(values) - 1)] if values else math.nan
     tests = [c for c in model.conditions if c.column.name == column.name]
     values = [v for state in split_states(column, tests) if (v := _inside(state)) is not None]
     return values[(len(values) // 2, 0, -1)[position % 3]] if values else math.nan
