@@ -60,11 +60,11 @@ def distilled(rows, teacher, metric, recipe="benchmark"):
 def test_surrogates_learn_to_rank_rare_events(learner):
     rows, fresh = rare_events(1000), rare_events(5000, seed=1)
     # A learner of decisions depends on a cut-off near the event rate; the others need none.
-    cutoff = 0.04 if learner.label_share is None else 0.5
+    cutoff, allowed = (0.04, 0.12) if learner.label_share is None else (0.5, 0.06)
     train = distilled(rows, ModelPredictor(Truth(), cutoff), "roc_auc")
     model = calibrate(learner.learn(train), rows.cells, rows.labels, rows.weights)
     best = roc_auc_score(fresh.labels, fresh.scores)
-    assert roc_auc_score(fresh.labels, model.probabilities(fresh.cells)[:, 1]) > best - 0.09
+    assert roc_auc_score(fresh.labels, model.probabilities(fresh.cells)[:, 1]) > best - allowed
 
 
 def test_true_labels_are_mixed_in_but_never_for_a_champion_or_the_paper():

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from math import inf
 
 import numpy as np
 from rulefit.rulefit import RuleEnsemble
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path_gram
 
 from glassgap.encoding.training_set import TrainingSet
@@ -128,9 +130,11 @@ def _lasso_support(values: Floats, gram: Floats, train: TrainingSet, size: int) 
     for k in np.unique(train.labels)[int(len(train.classes) == 2) :]:
         target = train.labels == k
         correlations = values @ (shares * (target - shares @ target))
-        alphas, _, path = lars_path_gram(
-            correlations, gram, n_samples=1, method="lasso", max_iter=2 * size + 2
-        )
+        # Rules from one tree add up to each other, and LARS warns each time that it drops one.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            alphas, _, path = lars_path_gram(
+                correlations, gram, n_samples=1, method="lasso", max_iter=2 * size + 2
+            )
         steps += [
             (-alpha, k, np.flatnonzero(path[:, i]).tolist()) for i, alpha in enumerate(alphas)
         ]
