@@ -21,4 +21,3 @@ first:
   - {learning_rate: 0.05, num_leaves: 6, min_child_samples: 10, columns: all}
   - {learning_rate: 0.12, num_leaves: 28, min_child_samples: 5, columns: all}
   - {learning_rate: 0.1, num_leaves: 8, min_child_samples: 10, columns: screened}
-  - {learning_rate: 0.1, num_leaves: 3, min_child_samples: 20, columns: all}

@@ -1,14 +1,12 @@
 format_version: 1
 estimator: glassgap.learners.forest.ForestClassifier
-fixed: {inputs: raw, max_trees: 150, tolerance: 0.0015}
+fixed: {inputs: raw, max_trees: 100, tolerance: 0.002}
 search:
   max_features: {choices: [sqrt, 0.4]}
-  min_samples_leaf: {choices: [1, 4]}
+  min_samples_leaf: {choices: [1, 3]}
 first:
   - {max_features: sqrt, min_samples_leaf: 1}
-  - {max_features: 0.4, min_samples_leaf: 1}
-  - {max_features: sqrt, min_samples_leaf: 4}
-while_searching: {max_trees: 20}
+while_searching: {max_trees: 12}
 
 variants:
   paper:

@@ -13,6 +13,7 @@ from glassgap.readable.cells import Floats, Integers
 
 #: A fold's fit joins the bag only if it saw this share of the refit's rows.
 MIN_SHARE = 0.6
+MAX_GROWTH = 1.5
 GREEDY_STEPS = 20
 
 
@@ -32,6 +33,15 @@ def bagged(refit: Classifier, folds: Sequence[Classifier], shares: Sequence[floa
     """Mix a fit to all rows, at half the weight, with the fits that saw these shares of them."""
     kept = [fit for fit, share in zip(folds, shares, strict=False) if share >= MIN_SHARE]
     return Mixture((refit, *kept), (len(kept), *[1] * len(kept))) if kept else refit
+
+
+def refit_rounds(rounds: Sequence[int | None], shares: Sequence[float]) -> int | None:
+    """Choose a refit's boosting rounds from those of fits that saw these shares of its rows.
+
+    More rows bear more rounds, so each fit's number grows with the fourth root of the ratio.
+    """
+    scaled = [n * min(s**-0.25, MAX_GROWTH) for n, s in zip(rounds, shares, strict=True) if n]
+    return round(np.mean(scaled)) if scaled else None
 
 
 def greedy_weights(probabilities: Sequence[Floats], labels: Integers, weights: Floats) -> Floats:

@@ -19,7 +19,7 @@ from glassgap.study.black_box import FittedBlackBox
 from glassgap.study.champion import ChampionScores
 from glassgap.study.definition import ends_readable
 from glassgap.study.distillation import distillation_set
-from glassgap.study.ensemble import bagged
+from glassgap.study.ensemble import bagged, refit_rounds
 from glassgap.study.platt import PlattScaling
 from glassgap.study.recipe import Entry, Params
 from glassgap.study.training import FINAL, Training
@@ -96,12 +96,11 @@ class Fitter:
         if isinstance(model, Model):
             return model
         members = [member for member in folds if isinstance(member, FittedBlackBox)]
-        rounds = [member.rounds for member in members if member.rounds]
-        refit = model.at(round(sum(rounds) / len(rounds)) if rounds else None)
+        shares = [training.count(k, cap) / training.count(FINAL, cap) for k in range(len(members))]
+        refit = model.at(refit_rounds([member.rounds for member in members], shares))
         refit = replace(refit, calibration=members[0].calibration)
         if not (training.study.recipe.bag_folds and self.entry.role == "black_box"):
             return refit
-        shares = [training.count(k, cap) / training.count(FINAL, cap) for k in range(len(members))]
         return bagged(refit, members[: training.per_round], shares)
 
     def fit_sizes(self, params: Params, fold: int, sizes: Sequence[int]) -> list[Model]:
