@@ -1,3 +1,4 @@
+# LightGBM with a fixed number of rounds. boosted_trees.yaml stops early.
 format_version: 1
 estimator: lightgbm.LGBMClassifier
 fixed:
@@ -13,11 +14,10 @@ fixed:
   n_jobs: 1
   verbose: -1
 search:
-  learning_rate: {low: 0.02, high: 0.3, log: true}
-  num_leaves: {low: 3, high: 64, log: true, integer: true}
+  learning_rate: {low: 0.03, high: 0.3, log: true}
+  num_leaves: {low: 3, high: 32, log: true, integer: true}
   min_child_samples: {low: 2, high: 50, log: true, integer: true}
   columns: {choices: [all, screened]}
 first:
   - {learning_rate: 0.05, num_leaves: 6, min_child_samples: 10, columns: all}
   - {learning_rate: 0.12, num_leaves: 28, min_child_samples: 5, columns: all}
-  - {learning_rate: 0.1, num_leaves: 8, min_child_samples: 10, columns: screened}

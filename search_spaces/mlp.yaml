@@ -2,9 +2,9 @@ format_version: 1
 estimator: glassgap.learners.network.NetworkClassifier
 fixed: {max_epochs: 100, max_steps: 400}
 search:
-  hidden: {low: 10, high: 128, log: true, integer: true}
+  hidden: {low: 10, high: 96, log: true, integer: true}
   alpha: {low: 0.0001, high: 10, log: true}
-  learning_rate: {low: 0.002, high: 0.05, log: true}
+  learning_rate: {low: 0.005, high: 0.04, log: true}
   inputs: {choices: [standard, rank, levels, whiten]}
   columns: {choices: [all, screened]}
 first:

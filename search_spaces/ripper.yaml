@@ -6,6 +6,10 @@ search:
 first: [{rules_for: rarer}]
 
 variants:
+  sampled:
+    fixed: {conditions: thresholds, n_thresholds: 16, max_rows: 1000}
+    search:
+      rules_for: {choices: [rarer, commoner]}
   paper:
     fixed: {conditions: bins, k: 2}
     search:

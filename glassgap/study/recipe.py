@@ -127,6 +127,7 @@ class Recipe(_Strict):
     calibrate_black_boxes: bool = True
     test_share: Annotated[float, Field(gt=0, lt=1)] = 0.25
     folds: Annotated[int, Field(ge=2)] = 5
+    patience: Annotated[float, Field(ge=0)] = 0.7
     repeat_rows: Annotated[int, Field(ge=0)] = 0
     fold_rows: Annotated[int, Field(ge=100)] = 50_000
     max_cells: Annotated[int, Field(ge=10_000)] = 16_000_000

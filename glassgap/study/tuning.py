@@ -21,8 +21,6 @@ from glassgap.study.fitting import Fitted, Fitter
 from glassgap.study.recipe import Dimension, Params
 from glassgap.study.validation import fold_merit
 
-#: How many standard errors a trial may trail the best one by, at the start of a round.
-PATIENCE = 0.7
 #: Trials before TPE has enough to model. Until then the sampler draws at random, and so proposes
 #: the same in every outer fold, which lets the folds share their fits.
 STARTUP_TRIALS = 5
@@ -45,10 +43,15 @@ class TrailingPruner(optuna.pruners.BasePruner):
     """Stop a trial that trails the best one, on the same folds, by more than it could make up.
 
     Optuna's median pruner waits for several finished trials, which small budgets never have.
+
+    Parameters
+    ----------
+    patience : float
+        Sets how far a trial may trail, in standard errors of the folds that it has yet to run.
     """
 
-    def __init__(self, folds: int, rows_per_fold: int) -> None:
-        self.folds, self.rows_per_fold = folds, rows_per_fold
+    def __init__(self, folds: int, rows_per_fold: int, patience: float) -> None:
+        self.folds, self.rows_per_fold, self.patience = folds, rows_per_fold, patience
 
     def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
         finished = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
@@ -58,7 +61,8 @@ class TrailingPruner(optuna.pruners.BasePruner):
         best = max(finished, key=lambda other: other.values[0])
         behind = sum(best.intermediate_values[k] - v for k, v in trial.intermediate_values.items())
         error = np.clip(1 - best.values[0], 0.01, 0.25)
-        return bool(behind > PATIENCE * sqrt(error * (self.folds - done) / self.rows_per_fold) / 2)
+        noise = sqrt(error * (self.folds - done) / self.rows_per_fold) / 2
+        return bool(behind > self.patience * noise)
 
 
 def tune(fitter: Fitter) -> Tuned:
@@ -135,7 +139,9 @@ class _Search:
         self.study = optuna.create_study(
             direction="maximize",
             sampler=optuna.samplers.TPESampler(seed=fitter.seed, n_startup_trials=startup),
-            pruner=TrailingPruner(training.per_round, rows_per_fold),
+            pruner=TrailingPruner(
+                training.per_round, rows_per_fold, training.study.recipe.patience
+            ),
         )
         for params in search.first:
             self.study.enqueue_trial({name: params[name] for name in params if name in free})
