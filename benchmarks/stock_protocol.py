@@ -1,6 +1,6 @@
 """The protocol of Goethals et al. (2022) on stock libraries, without this project's departures.
 
-The paper gives ranges and not grids, so the grids are our reading. The forest stops at 500 trees,
+The paper gives ranges and not grids, so the grids are our reading. The forest stops at 250 trees,
 for cost. The paper does not say how seven coefficients are kept: here they are the seven largest.
 Trepan and RuleFit are ours, since the paper's packages are no longer maintained.
 """
@@ -58,7 +58,7 @@ def _logistic(columns: int) -> tuple[BaseEstimator, Any]:
 BLACK_BOXES: Grids = {
     "random_forest": (
         RandomForestClassifier(random_state=0),
-        {"n_estimators": [10, 100, 500], "max_features": ["sqrt", None]},
+        {"n_estimators": [10, 50, 250], "max_features": ["sqrt", None]},
     ),
     "svm": (SVC(), {"C": np.logspace(-1, 3, 5), "gamma": np.logspace(-4, 0, 5)}),
     "mlp": (MLPClassifier(random_state=0), {"hidden_layer_sizes": [10, 100, 1000]}),
@@ -81,6 +81,8 @@ def stock_runs(
     features: Floats, labels: Integers, train: Integers, test: Integers
 ) -> dict[str, list[dict[str, Any]]]:
     """Return a row per model, as ``StudyResults.runs`` has them, by the metric that tuned it."""
+    # GridSearchCV cuts its folds in row order, which train_test_split would have shuffled.
+    train = np.random.default_rng(0).permutation(train)
     scaled = MinMaxScaler().fit(features[train]).transform(features)
     white_boxes = {**WHITE_BOXES, "logistic": _logistic(features.shape[1])}
     runs: dict[str, list[dict[str, Any]]] = {metric: [] for metric in METRICS}

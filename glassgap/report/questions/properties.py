@@ -83,7 +83,7 @@ def _joint(scores: Scores, gap: pd.DataFrame) -> Section:
     return Section(
         _TITLE,
         [finding],
-        tables=[Table("property_joint_fit", caption, _named(table))],
+        tables=[Table("property_joint_fit", caption, _named(table), folded=True)],
         notes=left_out(
             gap.index.difference(named.dropna().index), "of the joint fit for a missing property"
         ),
