@@ -18,7 +18,7 @@ from glassgap.readable.cells import Floats, Integers
 class LookaheadTreeClassifier(ReadableClassifier):
     """A tree of at most ``max_size`` leaves, found by dynamic programming with lookahead.
 
-    CART's tree is the one to beat. So for decisions, and without a penalty, the result never
+    For decisions CART's tree is the one to beat, so without a penalty the result never
     misclassifies more training rows than CART does.
 
     Parameters
@@ -88,6 +88,9 @@ class LookaheadTreeClassifier(ReadableClassifier):
         found = min(enumerate(frontier), key=lambda item: item[1][0] + price * item[0])[1][1]
         everything = np.arange(len(train))
         refined = train.shared((_Loss, self.goal, found), lambda: loss.refined(found, everything))
+        if self.goal == "ranking" and not train.directions.any():
+            # Fitting CART too would double the cost, and rank new rows no better.
+            return as_tree(refined, train)
         cart = CartClassifier(max_size=size, goal=self.goal)
         roots = [refined, found, train.shared((_Loss, self.goal, size), lambda: cart.grow(train))]
         costs = np.array([loss.costs(root, price) for root in roots])
