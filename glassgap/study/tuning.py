@@ -25,7 +25,7 @@ from glassgap.study.validation import fold_merit
 #: the same in every outer fold, which lets the folds share their fits.
 STARTUP_TRIALS = 5
 #: The search ends when the sampler has repeated itself this often in a row.
-MAX_REPEATS = 30
+MAX_REPEATS = 100
 
 Folds = dict[int, tuple[Fitted, Floats]]
 
@@ -150,7 +150,10 @@ class _Search:
         """Yield the first settings and then the sampler's, each of them once."""
         seen: list[Params] = []
         repeats = 0
+        tpe, random = self.study.sampler, optuna.samplers.RandomSampler(self.fitter.seed)
         while repeats < MAX_REPEATS:
+            # On a small space TPE keeps proposing its favourite.
+            self.study.sampler = random if repeats else tpe
             trial = self.study.ask(self.space)
             repeats = repeats + 1 if trial.params in seen else 0
             if repeats:
