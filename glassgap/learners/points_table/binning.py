@@ -9,13 +9,15 @@ import numpy as np
 
 from glassgap.learners.points_table.levels import pool_levels
 from glassgap.learners.points_table.segments import DOWN, FREE, PEAK, UP, VALLEY, Slotted, segment
-from glassgap.learners.points_table.variables import Variable
+from glassgap.learners.points_table.variables import Variable, stabilised
 from glassgap.readable.cells import Floats, Integers
 
 #: The log-likelihood by which a turn in the event rates must beat the better single direction.
 TURN_EVIDENCE = 8.0
+#: The log-likelihood by which one direction must beat the other to rule it out.
+TREND_EVIDENCE = 3.0
 #: What each digit beyond a round threshold costs, as a share of the price of a bin.
-DIGIT_PRICE = 1.0
+DIGIT_PRICE = 0.7
 #: The standard errors by which a blank's event rate must differ from a bin's to order their points.
 CLEAR_DIFFERENCE = 2.0
 NEUTRAL = -1
@@ -104,19 +106,19 @@ class Binner:
         if variable.ordinary < 3:
             return UP | DOWN
         weights = variable.weights[None]
-        slots = self._slotted(weights * _stabilised(variable.counts), weights)
+        slots = self._slotted(weights * _event_rates(variable.counts), weights)
         prices = np.ones(variable.ordinary - 1)
-        straight, peak, valley = (
+        up, down, peak, valley = (
             segment(*slots, prices, variable.min_rows, self.max_bins, courses)[1]
-            for courses in (UP | DOWN, PEAK, VALLEY)
+            for courses in (UP, DOWN, PEAK, VALLEY)
         )
-        turn = PEAK if peak > valley else VALLEY
-        return UP | DOWN | (turn if max(peak, valley) > straight + TURN_EVIDENCE else 0)
+        if max(peak, valley) > max(up, down) + TURN_EVIDENCE:
+            return UP | DOWN | (PEAK if peak > valley else VALLEY)
+        return UP | DOWN if abs(up - down) < TREND_EVIDENCE else UP if up > down else DOWN
 
 
-def _stabilised(counts: Floats) -> Floats:
-    """Transform event rates so that the variance of each is one over its rows."""
-    return 2 * np.arcsin(np.sqrt((counts[1] + 0.25) / (counts.sum(axis=0) + 0.5)))
+def _event_rates(counts: Floats) -> Floats:
+    return stabilised((counts[1] + 0.25) / (counts.sum(axis=0) + 0.5))
 
 
 def _follow_rates(values: Floats, counts: Floats, first: int) -> None:
@@ -124,7 +126,7 @@ def _follow_rates(values: Floats, counts: Floats, first: int) -> None:
 
     Blanks in several columns often come together, and would otherwise get points that cancel.
     """
-    rates, variances = _stabilised(counts), 1 / counts.sum(axis=0)
+    rates, variances = _event_rates(counts), 1 / counts.sum(axis=0)
     for b in range(first, len(values)):
         z = (rates[b] - rates[:b]) / np.sqrt(variances[b] + variances[:b])
         low = values[:b][z > CLEAR_DIFFERENCE].max(initial=-np.inf)

@@ -15,7 +15,7 @@ from scipy.linalg import lapack
 from scipy.special import expit, logit, ndtri
 
 from glassgap.learners.points_table.design import Design
-from glassgap.learners.points_table.variables import Prebinned, Variable
+from glassgap.learners.points_table.variables import Prebinned, Variable, stabilised
 from glassgap.readable.cells import Floats
 
 #: Prior variances, in squared log-odds: of a trend per standard deviation, of a random walk about
@@ -97,17 +97,21 @@ def _precision(variable: Variable) -> Floats:
         shares = variable.weights[:ordinary] + 1e-3
         shares /= shares.sum()
         place = ndtri(shares.cumsum() - shares / 2)
-        counts = variable.counts[:, :ordinary] + 0.5
-        others = counts.sum(axis=0) - counts
-        noise = 1 / counts + 1 / others
-        jumps = np.diff(np.log(counts / others)) ** 2 - JUMP_Z**2 * (noise[:, 1:] + noise[:, :-1])
         # The walk may take a long step at a jump, which is thus not smoothed into a staircase.
         distance = WALK * place
-        distance[1:] += 2 * jumps.max(axis=0).clip(0).cumsum()
+        distance[1:] += _jumps(variable.counts[:, :ordinary]).cumsum()
         centring = np.eye(ordinary) - shares
         shape = TREND * np.outer(place, place) + np.minimum.outer(distance, distance)
         covariance[:ordinary, :ordinary] = centring @ shape @ centring.T
     return np.linalg.inv(covariance + 1e-5 * np.eye(size))
+
+
+def _jumps(counts: Floats) -> Floats:
+    """Return the squared log-odds between neighbouring slots, where they are far beyond noise."""
+    rows = counts.sum(axis=0) + 0.5
+    rates = (counts + 0.25) / rows
+    clear = np.diff(stabilised(rates)) ** 2 > JUMP_Z**2 * (1 / rows[1:] + 1 / rows[:-1])
+    return (clear * np.diff(logit(rates)) ** 2).max(axis=0)
 
 
 def _evidence(

@@ -13,6 +13,8 @@ from glassgap.readable.cells import Floats, Integers
 UP, DOWN, PEAK, VALLEY, FREE = 1, 2, 4, 8, 16
 #: Each bin beyond the usual number costs several times as much.
 USUAL_BINS, SURCHARGE = 5, 4
+#: The standard errors by which the event rates of neighbouring bins must differ.
+MIN_DIFFERENCE = 0.5
 
 
 class Slotted(NamedTuple):
@@ -36,15 +38,16 @@ class Slotted(NamedTuple):
 @jit
 def _candidate_bins(
     sums: Floats, curvatures: Floats, rows: Floats, counts: Floats, min_rows: float
-) -> tuple[Floats, Floats, Floats]:
-    """Return the loss saved, the value and the event rate of each bin of slots i to j - 1."""
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """For each bin of slots i to j - 1, give its saving, value, rate and the rate's variance."""
     size = len(rows)
     saved = np.full((size, size + 1), -np.inf)
     value, rate = np.zeros((size, size + 1)), np.zeros((size, size + 1))
+    noise = np.zeros((size, size + 1))
     total, curvature = np.empty(len(sums)), np.empty(len(sums))
     for i in range(size):
         total[:], curvature[:] = 0.0, 1e-9
-        held = events = weight = 0.0
+        held, events, weight = 0.0, 0.0, 1e-300
         for j in range(i, size):
             gain = 0.0
             for k in range(len(sums)):
@@ -52,14 +55,15 @@ def _candidate_bins(
                 curvature[k] += curvatures[k, j]
                 gain += total[k] ** 2 / curvature[k] / 2
             held += rows[j]
+            if held >= min_rows or (i == 0 and j == size - 1):
+                saved[i, j + 1] = gain
+            value[i, j + 1] = rate[i, j + 1] = total[0] / curvature[0]
             if len(counts):
                 events += counts[1, j]
                 weight += counts[0, j] + counts[1, j]
-            if held >= min_rows or (i == 0 and j == size - 1):
-                saved[i, j + 1] = gain
-            value[i, j + 1] = total[0] / curvature[0]
-            rate[i, j + 1] = events / (weight + 1e-300) if len(counts) else value[i, j + 1]
-    return saved, value, rate
+                rate[i, j + 1] = events / weight
+                noise[i, j + 1] = rate[i, j + 1] * (1 - rate[i, j + 1]) / weight
+    return saved, value, rate, noise
 
 
 @jit
@@ -84,7 +88,7 @@ def segment(
         The allowed courses of the first output's values.
     """
     size, max_bins = len(rows), min(max_bins, len(rows))
-    saved, value, rate = _candidate_bins(sums, curvatures, rows, counts, min_rows)
+    saved, value, rate, noise = _candidate_bins(sums, curvatures, rows, counts, min_rows)
     # A state is the last bin and a phase: rising, falling, past a peak, or past a valley.
     best = np.full((max_bins, size, size + 1, 4), -np.inf)
     came = np.zeros((max_bins, size, size + 1, 4), dtype=np.int16)
@@ -107,7 +111,8 @@ def segment(
                     for j in range(i + 1 if b + 1 < max_bins else size, size + 1):
                         rise, more = value[i, j] - value[h, i], rate[i, j] - rate[h, i]
                         after = on_rise if rise > 0 else on_fall
-                        if after < 0 or not rise * more > 0:
+                        least = MIN_DIFFERENCE**2 * (noise[i, j] + noise[h, i])
+                        if after < 0 or not rise * more > 0 or more**2 < least:
                             continue
                         if before + saved[i, j] > best[b, i, j, after]:
                             best[b, i, j, after] = before + saved[i, j]

@@ -54,7 +54,9 @@ class Selector:
         chosen = _search(self.products, self.overlaps, self.prices, self.required, size)
         weights = _regress(self.products, self.overlaps, chosen)[1]
         values = np.einsum("kf,kfi->ki", weights, self.shapes)
-        positions = np.flatnonzero(chosen).tolist()
+        # The strongest come first, so that the order of the columns does not matter.
+        saved = (weights * self.overlaps).sum(axis=0).reshape(-1, 2).sum(axis=1)
+        positions = [j for j in np.argsort(-saved, kind="stable").tolist() if chosen[j]]
         return positions, [values[:, self.spans[j]] for j in positions]
 
 

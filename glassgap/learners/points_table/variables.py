@@ -139,6 +139,11 @@ class Prebinned:
         return cls(tuple(variables), weights)
 
 
+def stabilised(rates: Floats) -> Floats:
+    """Transform event rates so that the variance of each is one over its rows."""
+    return 2 * np.arcsin(np.sqrt(rates))
+
+
 def _thresholds(
     sample: TrainingSet, column: Column, copies: Floats, min_rows: float
 ) -> tuple[Floats, Floats]:
