@@ -20,7 +20,7 @@ from glassgap.learners.grove import grove
 from glassgap.learners.screen import Screen
 from glassgap.learners.tree_batch import TreeBatch
 from glassgap.readable import Condition, Model, Rule, RuleList
-from glassgap.readable.cells import Floats, Integers
+from glassgap.readable.cells import Floats, Integers, Mask
 from glassgap.readable.conditions import all_hold, merge
 
 MAX_BINNED_FEATURES = 24
@@ -98,13 +98,9 @@ class RipperClassifier(ReadableClassifier):
             )
         offers = self._thresholds(train) if self.conditions == "thresholds" else _deciles(train)
         rows = _draw(train.weights, self.max_rows)
-        table = pd.DataFrame(
-            {
-                str(i): np.searchsorted(edges, train.feature(j)[rows]) - 1
-                for i, (j, edges) in enumerate(offers)
-            },
-            index=range(len(rows)),
-        )
+        table = np.empty((len(rows), len(offers)), dtype=np.intp)
+        for column, (j, edges) in zip(table.T, offers, strict=True):
+            column[:] = np.searchsorted(edges, train.feature(j)[rows]) - 1
         labels = train.labels[rows]
         counts = np.bincount(labels)
         order = [k for k in np.argsort(counts, kind="stable") if counts[k]]
@@ -117,7 +113,7 @@ class RipperClassifier(ReadableClassifier):
         for done, target in enumerate(targets):
             limit = self.max_size and -(-(self.max_size - len(rules)) // (len(targets) - done))
             for tests in self._cover(table, labels == target, limit):
-                offered = [(offers[int(name)], b) for name, b in tests]
+                offered = [(offers[i], b) for i, b in tests]
                 saving = np.where(train.labels == target, unanswered, -unanswered)
                 rules.append(Rule(self._restated(train, offered, saving)))
                 unanswered[all_hold(rules[-1].conditions, train.cells)] = 0
@@ -149,14 +145,15 @@ class RipperClassifier(ReadableClassifier):
         ]
 
     def _cover(
-        self, table: pd.DataFrame, wanted: Any, limit: int | None
-    ) -> list[list[tuple[str, int]]]:
+        self, table: Integers, wanted: Mask, limit: int | None
+    ) -> list[list[tuple[int, int]]]:
         """Return wittgenstein's rules for one class, each as (column, bin) tests."""
-        table = table.loc[:, table.nunique() > 1].reset_index(drop=True)
-        if table.empty or limit == 0:
+        varying = np.flatnonzero(np.ptp(table, axis=0))
+        if not len(varying) or limit == 0:
             return []
-        # wittgenstein copies the header for every condition, which is slow for Arrow's strings.
-        table.columns = table.columns.astype(object)
+        # wittgenstein copies the frame for every condition. One block with numbered columns, the
+        # class among them, is by far the quickest to copy.
+        frame = pd.DataFrame(np.column_stack([table[:, varying], wanted]))
         ripper = _Ripper(
             k=self.k,
             prune_size=self.prune_size,
@@ -168,10 +165,13 @@ class RipperClassifier(ReadableClassifier):
         try:
             # No rules is a result here, and wittgenstein's warning of it bypasses filters.
             with warnings.catch_warnings(record=True):
-                ripper.fit(table, wanted.astype(int), pos_class=1)
+                ripper.fit(frame, class_feat=len(varying), pos_class=1)
         finally:
             random.setstate(state)
-        rules = [[(c.feature, int(c.val)) for c in rule.conds] for rule in ripper.ruleset_.rules]
+        rules = [
+            [(int(varying[c.feature]), int(c.val)) for c in rule.conds]
+            for rule in ripper.ruleset_.rules
+        ]
         return [tests for tests in rules if tests][:limit]
 
     def _thresholds(self, train: TrainingSet) -> list[Offer]:
