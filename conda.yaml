@@ -8,7 +8,7 @@ dependencies:
   - pip:
       - chardet>=7.0
       - click>=8.2
-      - filelock>=3.16
+      - filelock>=4.0
       - jinja2>=3.1
       - liac-arff>=2.5
       - lightgbm>=4.6
