@@ -1,20 +1,19 @@
 """Small models as plain data: prediction, size, text, JSON and exports, written once.
 
-This package needs only numpy and pandas and imports nothing else of glassgap, because a copy of it
-travels inside every logged model.
+A copy of this package, without ``exports``, travels inside every logged model. So it imports nothing
+else of glassgap, and only libraries that MLflow itself brings.
 """
 
 from .additive import Additive, Risk
 from .cells import Cells, Column, ModelError
 from .conditions import Categories, Condition, Interval
 from .evidence import Evidence
+from .export import to_pmml, to_python, to_sql
 from .model import Label, Model
 from .partition import Partition, Rule
 from .points_table import Bin, Block, PointsTable, Scale
-from .python import to_python
 from .rule_list import RuleList
 from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
-from .sql import to_sql
 from .storage import from_json, to_json
 from .tree import Leaf, Node, Split, Tree
 
@@ -47,6 +46,7 @@ __all__ = [
     "Tree",
     "from_json",
     "to_json",
+    "to_pmml",
     "to_python",
     "to_sql",
 ]

@@ -50,6 +50,13 @@ class Condition(ABC):
         """Whether any amount or level meets the condition, as opposed to blanks and codes."""
 
     @property
+    def blank(self) -> Condition:
+        """The condition that only this column's blank meets."""
+        if self.column.kind == "category":
+            return Categories(self.column, missing=True)
+        return Interval(self.column, missing=True, low=inf, high=-inf)
+
+    @property
     def takes_unseen_blank(self) -> bool:
         """Whether a blank meets the condition although the training rows had none."""
         return self.missing and not self.column.blanks

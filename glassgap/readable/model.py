@@ -149,7 +149,7 @@ class Model(ABC):
         Parameters
         ----------
         frame : DataFrame
-            Of pandas, polars or Arrow. The model's columns are found by name, and others are ignored.
+            Of pandas, polars or Arrow. Columns are found by name, and others are ignored.
 
         Returns
         -------

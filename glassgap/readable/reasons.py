@@ -69,6 +69,10 @@ class Factor:
         least = self.pushes.min(axis=0) + sum(np.minimum(joint.push, 0) for joint in self.joints)
         return np.zeros_like(least) if self.slope else np.minimum(least, 0)
 
+    def pushes_or(self, no_reason: float) -> Floats:
+        """Give ``pushes``, with ``no_reason`` in place of those at the floor."""
+        return np.where(self.pushes > self.floor, self.pushes, no_reason)
+
     def texts(self, chosen: int) -> tuple[str, ...]:
         """Word each state as a reason for a class. A reason code never explains a negative."""
         if self.column.reason and (chosen or self.pushes.shape[1] > 2):
@@ -79,7 +83,7 @@ class Factor:
         """Give each row's push towards its class, or minus infinity where it is no reason."""
         at = states * self.pushes.shape[1] + chosen
         if not (self.slope or self.joints):
-            return np.where(self.pushes > self.floor, self.pushes, -np.inf).take(at)
+            return self.pushes_or(-np.inf).take(at)
         push = self.pushes.take(at)
         if self.slope:
             excess = cells[self.column.name] - self.slope.mean

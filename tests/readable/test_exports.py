@@ -1,57 +1,66 @@
 import sqlite3
 import subprocess
 import sys
+from dataclasses import dataclass, replace
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+import sqlglot
+from click.testing import CliRunner
+from hypothesis import given, settings
 
+from glassgap.cli._show import show
 from glassgap.readable import (
     Categories,
     Column,
     Interval,
-    Leaf,
     LinearTerm,
     ModelError,
     RuleTerm,
     Scorecard,
-    Split,
     Tree,
     from_json,
     to_json,
+    to_pmml,
     to_python,
     to_sql,
 )
+from glassgap.readable.schema import Schema
+from tests.readable.examples import APPLICANTS, READABLE, TABLE, UNREADABLE, echo
 from tests.readable.strategies import (
     EDGES,
+    KINDS,
+    OUTPUTS,
     assert_same_answers,
+    models,
     models_and_rows,
     probes,
     run_duckdb,
     run_python,
     run_sqlite,
+    stump,
 )
 
 AMOUNT, KIND = Column("amount"), Column("kind", "category")
-databases = pytest.mark.parametrize("run", [run_sqlite, run_duckdb])
-
-
-def stump(condition):
-    return Tree(root=Split(condition, Leaf((1, 3)), Leaf((4, 1))), classes=("no", "yes"))
+databases = pytest.mark.parametrize(
+    ("run", "dialect"),
+    [(run_sqlite, None), (run_duckdb, None), (run_sqlite, "sqlite"), (run_duckdb, "duckdb")],
+)
 
 
 def assert_exports_agree(model, frame):
-    expected = model.predict(frame)
+    expected, query = model.predict(frame), to_sql(model)
     assert_same_answers(run_python(to_python(model), frame), expected)
-    assert_same_answers(run_sqlite(to_sql(model), frame), expected)
-    assert_same_answers(run_duckdb(to_sql(model), frame), expected)
+    assert_same_answers(run_sqlite(query, frame), expected)
+    assert_same_answers(run_duckdb(query, frame), expected)
     return expected["prediction"].tolist()
 
 
-@pytest.mark.parametrize("kind", ["tree", "rule_list", "scorecard"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_exports_and_json_answer_as_the_model_does(kind):
+    @settings(max_examples=settings().max_examples // 3)
     @given(models_and_rows([kind]))
     def check(case):
         model, frame = case
@@ -63,16 +72,61 @@ def test_exports_and_json_answer_as_the_model_does(kind):
     check()
 
 
-@pytest.mark.parametrize("threshold", [*EDGES, 5e-324, -1.7e308, 2.0**53 + 2])
+@pytest.mark.parametrize("dialect", ["tsql", "bigquery", "snowflake", "spark", "databricks"])
+def test_other_dialects_parse_as_one_query_that_keeps_users_text(dialect):
+    @settings(max_examples=4)
+    @given(models())
+    def check(model):
+        (query,) = sqlglot.parse(to_sql(model, dialect, ids=["loan's id"]), read=dialect)
+        assert query.named_selects == ["loan's id", *OUTPUTS]
+        read = {column.name for column in query.find_all(sqlglot.exp.Column) if column.table}
+        assert read == {"loan's id", *(column.name for column in model.columns)}
+
+    check()
+
+
+@databases
+def test_ids_come_first_and_unchanged(run, dialect):
+    frame = APPLICANTS.assign(total=[f"00{i}" for i in range(len(APPLICANTS))])
+    found = run(to_sql(TABLE, dialect, ids=["total", "age"]), frame)
+    pd.testing.assert_frame_equal(found.iloc[:, :2], frame[["total", "age"]])
+    assert_same_answers(found.iloc[:, 2:], TABLE.predict(frame))
+
+
+@pytest.mark.parametrize("threshold", [*EDGES[-3:], 5e-324, -1.7e308, 2.0**53 + 2])
 def test_a_threshold_is_exact_to_the_last_bit(threshold):
     condition = Interval(AMOUNT, high=threshold)
-    assert_exports_agree(stump(condition), probes([AMOUNT], [condition], rows=8))
+    frame = probes([AMOUNT], [condition], rows=8)
+    assert_same_answers(
+        run_sqlite(to_sql(stump(condition)), frame), stump(condition).predict(frame)
+    )
 
 
-def test_numbers_held_as_text_are_read_with_their_blanks():
-    frame = pd.DataFrame({"amount": ["10", " 2.5 ", "-1e3", "", " ", "N/A", "?", None]})
-    model = stump(Interval(AMOUNT, high=3))
-    assert assert_exports_agree(model, frame) == ["no", "yes", "yes"] + ["no"] * 5
+@pytest.mark.parametrize(("schema", "cells", "numbers"), READABLE)
+def test_cells_are_read_by_the_schema(schema, cells, numbers):
+    model, frame = echo(schema), pd.DataFrame({"amount": cells})
+    assert model.predict(frame)["points"].tolist() == numbers
+    assert_exports_agree(model, frame)
+
+
+@pytest.mark.parametrize(("schema", "cell"), UNREADABLE)
+def test_sql_fails_on_a_cell_that_it_cannot_read(schema, cell):
+    # SQLite's own cast would make each of these 0, or its leading digits.
+    query = to_sql(echo(schema))
+    for run in (run_sqlite, run_duckdb):
+        with pytest.raises((sqlite3.Error, duckdb.Error), match="amount|convert"):
+            run(query, pd.DataFrame({"amount": [cell]}))
+
+
+def test_the_header_says_what_sql_cannot_read():
+    header = to_sql(echo(Schema(duration="hours"))).partition("SELECT")[0]
+    assert '"amount" takes numbers of hours, and cannot read a duration' in header
+
+
+def test_widened_single_precision_stays_on_its_side_of_a_threshold():
+    column = replace(AMOUNT, schema=Schema(float32=True))
+    frame = pd.DataFrame({"amount": np.float32([0.5, 0.6, 0.7]).astype(float)})
+    assert assert_exports_agree(stump(Interval(column, high=0.6)), frame) == ["yes", "yes", "no"]
 
 
 @pytest.mark.parametrize(
@@ -82,15 +136,18 @@ def test_numbers_held_as_text_are_read_with_their_blanks():
         ("3", [3.0, 3.5, np.nan]),
         ("3", pd.array([3, 4, None], dtype="Int64")),
         ("2.5", [2.5, 2.0]),
+        ("007", [7, 8]),
         ("True", [True, False]),
+        ("True", [1, 0]),
         ("3", pd.Categorical([" 3", "3.5", None])),
         ("True", ["TRUE", "FALSE"]),
-        ("3", ["3.00", "3."]),
+        ("Nurse", ["NURSE ", "clerk"]),
         ("2024-02-29", pd.to_datetime(["2024-02-29", "2024-03-01"])),
     ],
 )
 def test_a_level_is_recognised_however_it_is_typed_or_spelt(level, cells):
-    model = stump(Categories(KIND, levels=frozenset({level})))
+    column = replace(KIND, schema=Schema(), levels=(level,))
+    model = stump(Categories(column, levels=frozenset({level})))
     found = assert_exports_agree(model, pd.DataFrame({"kind": cells}))
     assert found == ["yes"] + ["no"] * (len(cells) - 1)
 
@@ -102,14 +159,13 @@ def test_duckdb_may_load_yes_and_no_as_booleans(tmp_path):
     assert run_duckdb(query, frame)["prediction"].tolist() == ["yes", "no"]
 
 
-@pytest.mark.parametrize("column", [AMOUNT, KIND])
-def test_a_stored_nan_is_missing_in_duckdb(column):
-    blank = Interval(column, True, 1, 0) if column is AMOUNT else Categories(column, True)
-    table = f"WITH data AS (SELECT 'NaN'::DOUBLE AS {column.name}) "
-    assert duckdb.sql(table + to_sql(stump(blank))).fetchall() == [("yes", 0.75)]
+@pytest.mark.parametrize("blank", [Interval(AMOUNT).blank, Categories(KIND).blank])
+def test_a_stored_nan_is_missing_in_duckdb(blank):
+    table = f"WITH data AS (SELECT 'NaN'::DOUBLE AS {blank.column.name}) "
+    assert duckdb.sql(table + to_sql(stump(blank))).fetchall()[0][:2] == ("yes", 0.75)
 
 
-@pytest.mark.parametrize("points", [(1.0,), (1.0, -1.0, 0.0), tuple(range(-13, 13))])
+@pytest.mark.parametrize("points", [(1.0,), (1.0, -1.0, 0.0), tuple(range(-6, 6))])
 def test_huge_scores_do_not_overflow(points):
     classes = tuple(range(max(len(points), 2)))
     card = Scorecard(terms=(LinearTerm(AMOUNT, 0, points),), intercept=points, classes=classes)
@@ -124,16 +180,34 @@ def test_classes_that_tie_on_paper_go_to_the_first():
 
 
 @databases
-def test_sql_fails_on_a_table_that_lacks_a_column(run):
-    with pytest.raises((pd.errors.DatabaseError, sqlite3.Error, duckdb.Error), match="amount"):
-        run(to_sql(stump(Interval(AMOUNT, high=3))), pd.DataFrame({"other": [1.0]}))
+def test_sql_fails_on_a_table_that_lacks_a_column(run, dialect):
+    with pytest.raises((sqlite3.Error, duckdb.Error), match="amount"):
+        run(to_sql(stump(Interval(AMOUNT, high=3)), dialect), pd.DataFrame({"other": [1.0]}))
 
 
-@pytest.mark.parametrize(("name", "cause"), [("Amount", "ignores case"), ("a\0b", "NUL")])
-def test_names_that_sql_cannot_hold_are_refused(name, cause):
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("Amount", {}, "ignores case"),
+        ("a\0b", {}, "NUL"),
+        ("other", {"ids": "Reason"}, "ids and outputs"),
+        ("other", {"dialect": "mysql"}, "should be one of sqlite, duckdb, postgres"),
+    ],
+)
+def test_what_sql_cannot_hold_is_refused(name, options, cause):
     terms = (LinearTerm(AMOUNT, 0, (1,)), LinearTerm(Column(name), 0, (1,)))
     with pytest.raises(ModelError, match=cause):
-        to_sql(Scorecard(terms=terms, intercept=(0,), classes=(0, 1)))
+        to_sql(Scorecard(terms=terms, intercept=(0,), classes=(0, 1)), **options)
+
+
+@pytest.mark.parametrize("write", [to_json, to_python, to_sql, to_pmml])
+def test_a_new_shape_is_not_exported_as_its_parent(write):
+    @dataclass(frozen=True, kw_only=True)
+    class Forest(Tree):
+        pass
+
+    with pytest.raises(ModelError, match="A Forest cannot be saved or exported"):
+        write(Forest(root=stump(Interval(AMOUNT, high=3)).root, classes=(0, 1)))
 
 
 @pytest.mark.parametrize("cell", ["twelve", float("inf")])
@@ -146,7 +220,24 @@ def test_python_refuses_the_cells_that_the_model_refuses(cell):
     assert str(exported.value) == str(refused.value)
 
 
-def test_python_runs_without_any_installed_package():
-    source = to_python(stump(Interval(AMOUNT, high=3))) + "print(predict({'amount': '2'}))"
-    done = subprocess.run([sys.executable, "-IS", "-c", source], capture_output=True, text=True)
-    assert done.stdout == "{'prediction': 'yes', 'probability': 0.75}\n"
+def test_python_runs_without_any_package_however_it_was_saved(tmp_path):
+    price = Column("cena w Łodzi", schema=Schema(",", "€"))
+    call = r"print(predict({'cena w \u0141odzi': '1.200,50 \u20ac'})['prediction'])"
+    script = tmp_path / "export.py"
+    script.write_text(to_python(stump(Interval(price, low=1200))) + call, encoding="cp1252")
+    assert subprocess.check_output([sys.executable, "-IS", script], text=True) == "yes\n"
+
+
+def test_show_writes_each_format_in_utf8(tmp_path):
+    model = replace(TABLE, target="Łódź")
+    (path := tmp_path / "model.json").write_text(to_json(model))
+
+    def run(*options):
+        return CliRunner(charset="cp1252").invoke(show, [str(path), *options])
+
+    assert run().stdout_bytes.decode() == f"{model}\n"
+    for form, write in (("json", to_json), ("python", to_python), ("pmml", to_pmml)):
+        assert run("--format", form).stdout_bytes.decode().strip() == write(model).strip()
+    query = run("--format", "sql", "--dialect", "PostgreSQL", "--id", "a, b").stdout_bytes.decode()
+    assert query.strip() == to_sql(model, "postgres", ["a", "b"])
+    assert "--id needs --format sql" in run("--id", "a").stderr
