@@ -177,7 +177,9 @@ class Encoder:
         if column.kind == "number":
             amounts = values[self._cells.ordinary(column)]
             ones = np.count_nonzero(amounts == 1)
-            return replace(column, flag=0 < ones == np.count_nonzero(amounts) < len(amounts))
+            flag = bool(0 < ones == np.count_nonzero(amounts) < len(amounts))
+            whole = bool((np.abs(np.rint(amounts)) == amounts).all())
+            return replace(column, flag=flag, whole=whole)
         names = self._cells.levels[column.name]
         rows = np.bincount(self._positions(column), self._weights > 0)[: len(names)]
         levels = tuple(names[i] for i in np.flatnonzero(rows >= MIN_LEVEL_ROWS))

@@ -1,7 +1,7 @@
 """Small models as plain data: prediction, size, text, JSON and exports, written once.
 
-A copy of this package, without ``exports``, travels inside every logged model. So it imports nothing
-else of glassgap, and only libraries that MLflow itself brings.
+A copy of this package, without ``exports``, travels inside every logged model. So it imports
+nothing else of glassgap, and only libraries that MLflow itself brings.
 """
 
 from .additive import Additive, Risk

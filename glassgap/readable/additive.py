@@ -92,8 +92,8 @@ class Additive(Model):
         Parameters
         ----------
         most : int or None, default 36
-            If more totals can occur, they are thinned evenly. The ends and the two totals on
-            either side of the cut-off always stay.
+            If more totals can occur, those with a risk between 0.1% and 99.9% are thinned evenly.
+            Both ends stay, and so do the totals on either side of the cut-off.
         """
         totals = self.possible_totals
         probabilities = self.probabilities_at(totals[:, None])[:, 1] if len(totals) else totals
@@ -101,8 +101,9 @@ class Additive(Model):
         shown = np.arange(len(totals))
         if most is not None and len(totals) > most:
             turn = np.flatnonzero(np.diff(flagged))
-            even = np.linspace(0, len(totals) - 1, most - 2).round().astype(np.intp)
-            shown = np.unique(np.concatenate([even, turn, turn + 1]))
+            middle = shown[np.abs(probabilities - 0.5) < 0.499]
+            even = np.linspace(0, len(middle) - 1, min(most - 4, len(middle))).round().astype(int)
+            shown = np.unique(np.concatenate([shown[[0, -1]], middle[even], turn, turn + 1]))
         columns = self._tidy(totals)[shown], probabilities[shown], flagged[shown]
         return tuple(map(Risk, *(column.tolist() for column in columns)))
 
@@ -127,6 +128,10 @@ class Additive(Model):
         )
 
     @property
+    def _event(self) -> str:
+        return f"{printable(self.target)} = {printable(self.classes[1])}"
+
+    @property
     def formula(self) -> str:
         """One sentence on how points become a probability."""
         sign, slope = "-" if self.slope < 0 else "+", spell(abs(self.slope))
@@ -138,7 +143,7 @@ class Additive(Model):
                 "its probability is its share of exp(score)."
             )
         score = f"{spell(self.intercept[0])} {sign} {slope} * total points"
-        return f"Probability of {printable(self.classes[-1])} = 1 / (1 + exp(-({score})))"
+        return f"P({self._event}) = 1 / (1 + exp(-({score})))"
 
     def _risk_lines(self) -> Iterator[str]:
         risks = self.risks()

@@ -44,6 +44,8 @@ class Column:
         Numbers that are codes, not amounts. They lie in no interval. The name may be empty.
     flag : bool
         Whether the training numbers were only 0 and 1. Only the wording depends on it.
+    whole : bool
+        Whether they were all whole and not negative, as counts are. Only the wording depends on it.
     levels : tuple of str
         The levels that had enough training rows to be named.
     order : tuple of str
@@ -77,6 +79,7 @@ class Column:
     required: bool = False
     neutral_blank: bool = False
     schema: Schema | None = None
+    whole: bool = False
 
     @property
     def codes(self) -> tuple[float, ...]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from math import inf
+from functools import partial
+from math import floor, inf
 from typing import Self
 
 import numpy as np
@@ -149,28 +150,40 @@ class Interval(Condition):
         return replace(self, missing=not self.missing, low=low, high=high, codes=codes)
 
     @property
-    def _flag(self) -> int | None:
-        """The one value of a flag that passes, if the interval tells 0 from 1."""
-        passing = [value for value in (0, 1) if self.low < value <= self.high]
-        return passing[0] if self.column.flag and len(passing) == 1 else None
+    def _only(self) -> int | None:
+        """The one value of a flag, or the one count, that passes; ``None`` if there is no such."""
+        if self.column.flag:
+            passing = [value for value in (0, 1) if self.low < value <= self.high]
+            return passing[0] if len(passing) == 1 else None
+        if self.column.whole and self._least <= self.high < self._least + 1:
+            return self._least
+        return None
+
+    @property
+    def _least(self) -> int:
+        """The least whole number from 0 up that is above ``low``."""
+        return floor(max(self.low, -1)) + 1
 
     @property
     def test(self) -> str:
-        name = title(self.column)
-        if self._flag is not None:
-            return f"{name} = {self._flag}"
+        name, spelt = title(self.column), partial(amount, self.column)
+        if self._only is not None:
+            return f"{name} = {spelt(self._only)}"
         if self.low == -inf:
-            return "" if self.high == inf else f"{name} <= {amount(self.column, self.high)}"
+            return "" if self.high == inf else f"{name} <= {spelt(self.high)}"
         if self.high == inf:
-            return f"{name} > {amount(self.column, self.low)}"
-        return f"{amount(self.column, self.low)} < {name} <= {amount(self.column, self.high)}"
+            return f"{name} > {spelt(self.low)}"
+        return f"{spelt(self.low)} < {name} <= {spelt(self.high)}"
 
     def _values(self) -> str:
-        if self._flag is not None:
-            return ("0 (no)", "1 (yes)")[self._flag]
+        spelt = partial(amount, self.column)
+        if self._only is not None:
+            return ("0 (no)", "1 (yes)")[self._only] if self.column.flag else spelt(self._only)
+        if self.column.whole and self.low >= 0 and self._least < self.high:
+            rest = "or more" if self.high == inf else f"to {spelt(floor(self.high))}"
+            return f"{spelt(self._least)} {rest}"
         ends = (("over", self.low), ("up to", self.high))
-        bounds = [f"{word} {amount(self.column, x)}" for word, x in ends if abs(x) < inf]
-        return " ".join(bounds) or "any amount"
+        return " ".join(f"{word} {spelt(x)}" for word, x in ends if abs(x) < inf) or "any amount"
 
     def _codes(self, inside: bool) -> list[str]:
         names = code_names(self.column)

@@ -62,6 +62,13 @@ class Counter:
         counts = np.bincount(self.labels[rows], weights, self.n_classes)
         return tuple(map(_rounded, counts)), int(np.count_nonzero(weights))
 
+    def count_each(self, parts: Integers, n_parts: int) -> list[tuple[tuple[float, ...], int]]:
+        """Do as :meth:`count` for each of several parts, given the part that each row is in."""
+        cell = parts * self.n_classes + self.labels
+        counts = np.bincount(cell, self.weights, n_parts * self.n_classes).reshape(n_parts, -1)
+        rows = np.bincount(parts, self.present, n_parts)
+        return [(tuple(map(_rounded, c)), int(n)) for c, n in zip(counts, rows, strict=True)]
+
     def average(self, values: Floats) -> float:
         return _rounded(self.weights @ values / self.weights.sum())
 

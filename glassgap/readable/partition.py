@@ -86,6 +86,3 @@ class Partition(Model):
         elif rows:
             rate += f": {counts[shown]:.0f} of {rows} rows"
         return f"{printable(self.classes[chosen])}  [{rate}]"
-
-    def calibrated(self, cells: Cells, labels: Integers, weights: Floats) -> Partition:
-        return self.counted(cells, labels, weights)

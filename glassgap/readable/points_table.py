@@ -104,6 +104,15 @@ class Block:
     def blank_bin(self) -> Bin:
         return next(b for b in self.bins if b.condition.missing)
 
+    def blank_effect(self, slope: float) -> float:
+        """Give how far a blank with a bin of its own moves the log-odds from the other rows'."""
+        blank = self.blank_bin
+        others = np.where([b is blank for b in self.bins], 0, self.shares)
+        if not self.column.blanks or blank.condition.has_ordinary or not others.any():
+            return 0.0
+        gap = np.array(blank.points) - others @ self.points / others.sum()
+        return abs(slope) * float(np.ptp(gap) if len(gap) > 1 else abs(gap[0]))
+
     def route(self, cells: Cells) -> Integers:
         """Give the position of each row's bin."""
         return np.ravel(self._bins_of_states)[locate(self.column, self.states, cells)]
@@ -174,6 +183,8 @@ class PointsTable(Additive):
     def factors(self) -> tuple[Factor, ...]:
         def factor(block: Block) -> Factor:
             pushes = towards_classes(block.state_points - block.shares @ block.points, self.slope)
+            if block.column.neutral_blank:  # It is off the average only by rounding: no reason.
+                pushes[0] = np.minimum(pushes.min(axis=0), 0)
             descriptions = tuple(map(describe, block.states))
             return Factor(block.column, block.states, descriptions, pushes.round(6))
 
@@ -192,11 +203,8 @@ class PointsTable(Additive):
         counter = Counter.of(labels, weights, len(self.classes))
 
         def count(block: Block) -> Block:
-            reached = block.route(cells)
-            bins = (
-                Bin(b.condition, b.points, *counter.count(reached == position))
-                for position, b in enumerate(block.bins)
-            )
+            found = counter.count_each(block.route(cells), len(block.bins))
+            bins = (Bin(b.condition, b.points, *n) for b, n in zip(block.bins, found, strict=True))
             return Block(block.column, tuple(bins))
 
         return replace(self, blocks=tuple(map(count, self.blocks)))
@@ -264,7 +272,7 @@ class PointsTable(Additive):
         points, odds, doubling = map(spell, self.scale)
         return (
             f"More points are safer: {points} mean odds of {odds} to 1 against "
-            f"{printable(self.classes[1])}, and every {doubling} more double those odds."
+            f"{self._event}, and every {doubling} more double those odds."
         )
 
     @property
@@ -278,34 +286,30 @@ class PointsTable(Additive):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self._blank_notes(), *super().notes)
-
-    def _blank_notes(self) -> Iterator[str]:
-        for block in self.blocks:
-            blank = block.blank_bin
-            others = np.where([b is blank for b in block.bins], 0, block.shares)
-            if not block.column.blanks or blank.condition.has_ordinary or not others.any():
-                continue
-            gap = np.array(blank.points) - others @ block.points / others.sum()
-            log_odds = abs(self.slope) * (np.ptp(gap) if len(gap) > 1 else abs(gap[0]))
-            if log_odds >= math.log(_NOTABLE_ODDS_RATIO):
-                yield (
-                    f"A blank in {block.title} carries many points, which is often an artefact of "
-                    "how the data were recorded. Check that it will mean the same in use, or give "
-                    f"{printable(block.column.name)} `blank: neutral` in the columns file."
-                )
+        least = math.log(_NOTABLE_ODDS_RATIO)
+        heavy = [block.title for block in self.blocks if block.blank_effect(self.slope) >= least]
+        note = (
+            f"A blank carries many points in {', '.join(heavy)}. That is often an artefact of how "
+            "the data were recorded: check that a blank will mean the same in use, or give the "
+            "column `blank: neutral` in the columns file (--columns)."
+        )
+        return (note, *super().notes) if heavy else super().notes
 
     def _lines(self) -> Iterator[str]:
         labels = list(map(printable, self.classes))
         shown = [1] if len(labels) == 2 else list(range(len(labels)))
         weighted = any(is_weighted(part.counts, part.rows) for part in self.evidence)
-        heads = ["points"] if len(labels) == 2 else [f"points for {label}" for label in labels]
-        heads += ["rows", *(f"{'weighted ' if weighted else ''}rate of {labels[k]}" for k in shown)]
-        table = [["", *heads]]
+        rate = "weighted rate" if weighted else "rate"
+        if len(labels) == 2:
+            table = [["", "points", "rows", f"{rate} of {labels[1]}"]]
+        else:
+            table = [["", *["points"] * len(labels), "", *[rate] * len(labels)]]
+            table.append(["", *labels, "rows", *labels])
+        empty = [""] * (len(table[0]) - 1)
         if self.base:
-            table.append(["Start with", str(self.base), *[""] * (len(heads) - 1)])
+            table.append(["Start with", str(self.base), *empty[1:]])
         for block in self.blocks:
-            table.append([block.title, *[""] * len(heads)])
+            table.append([block.title, *empty])
             for b in filter(lambda b: b.is_printed, block.bins):
                 total = sum(b.counts)
                 rates = [percent(b.counts[k] / total) if total else "" for k in shown]

@@ -13,9 +13,7 @@ import numpy as np
 from .additive import Additive
 from .cells import Cells, Column, Floats, Integers, Mask
 from .conditions import Condition, Interval, all_hold, conjunction, merge
-from .decimals import significant
 from .evidence import Counter, Evidence
-from .logit import fit_slope
 from .reasons import Factor, Joint, Slope, describe, towards_classes
 from .states import split_states, within
 from .wording import aligned, amount, code_names, printable, signed, title
@@ -151,15 +149,6 @@ class Scorecard(Additive):
         for term, holds in zip(self.terms, holding.T, strict=True):
             totals += holds * term.points[0]
         return totals[np.unique(self._tidy(totals), return_index=True)[1]]
-
-    def calibrated(self, cells: Cells, labels: Integers, weights: Floats) -> Self:
-        """Fit the slope and the intercept, and count the rows that meet each rule."""
-        totals = self.totals(cells)
-        slope, intercept = fit_slope(totals, labels, weights)
-        rounded = significant(slope, 3)
-        intercept += (slope - rounded) * np.average(totals, axis=0, weights=weights)
-        card = replace(self, slope=rounded, intercept=tuple((intercept.round(3) + 0.0).tolist()))
-        return card.counted(cells, labels, weights)
 
     def counted(self, cells: Cells, labels: Integers, weights: Floats | None = None) -> Self:
         counter = Counter.of(labels, weights, len(self.classes))

@@ -39,8 +39,14 @@ def split_states(column: Column, conditions: Sequence[Condition]) -> tuple[Condi
 
 def within(state: Condition, condition: Condition) -> bool:
     """Tell whether a state from :func:`split_states` meets one of the conditions that made it."""
-    both = state & condition
-    return both.missing or both.has_ordinary or (isinstance(both, Interval) and bool(both.codes))
+    if state.missing:
+        return condition.missing
+    if isinstance(state, Interval) and isinstance(condition, Interval):
+        if state.codes:
+            return state.codes <= condition.codes
+        return condition.low <= state.low and state.high <= condition.high
+    assert isinstance(state, Categories) and isinstance(condition, Categories)
+    return (not state.negated and state.levels <= condition.levels) != condition.negated
 
 
 def locate(column: Column, states: Sequence[Condition], cells: Cells) -> Integers:

@@ -89,7 +89,7 @@ UNREADABLE = [
 ]
 
 
-def echo(schema):
+def echo(schema, flag=False):
     """Make a model whose points are the number that it reads, or ``BLANK``."""
-    term = LinearTerm(Column("amount", schema=schema), BLANK, (1.0,))
+    term = LinearTerm(Column("amount", flag=flag, schema=schema), BLANK, (1.0,))
     return Scorecard(terms=(term,), intercept=(0.0,), slope=0.001, classes=("no", "yes"))

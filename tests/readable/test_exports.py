@@ -114,7 +114,7 @@ def test_sql_fails_on_a_cell_that_it_cannot_read(schema, cell):
     # SQLite's own cast would make each of these 0, or its leading digits.
     query = to_sql(echo(schema))
     for run in (run_sqlite, run_duckdb):
-        with pytest.raises((sqlite3.Error, duckdb.Error), match="amount|convert"):
+        with pytest.raises((sqlite3.Error, duckdb.Error), match=r"amount|convert"):
             run(query, pd.DataFrame({"amount": [cell]}))
 
 
@@ -229,7 +229,7 @@ def test_python_runs_without_any_package_however_it_was_saved(tmp_path):
 
 
 def test_show_writes_each_format_in_utf8(tmp_path):
-    model = replace(TABLE, target="Łódź")
+    model = from_json(to_json(replace(TABLE, target="Łódź")))
     (path := tmp_path / "model.json").write_text(to_json(model))
 
     def run(*options):

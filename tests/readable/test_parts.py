@@ -1,6 +1,6 @@
 import ast
+import subprocess
 import sys
-from dataclasses import replace
 from decimal import ROUND_CEILING, Context, Decimal
 from pathlib import Path
 
@@ -9,24 +9,20 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 import glassgap.readable
 from glassgap.readable import (
     Cells,
     Column,
     Interval,
-    LinearTerm,
     ModelError,
     Rule,
     RuleList,
-    RuleTerm,
-    Scorecard,
+    to_json,
 )
 from glassgap.readable.conditions import all_hold, merge
 from glassgap.readable.decimals import shortest_between, spell
-from glassgap.readable.logit import fit_slope
+from tests.readable.examples import APPLICANTS, TABLE
 from tests.readable.strategies import columns, conditions, models_and_rows, probes
 
 AGE = Column("age", blanks=True, special=((-9.0, "no record"),))
@@ -48,11 +44,11 @@ def test_a_negation_holds_on_exactly_the_other_rows(test):
 
 
 @given(models_and_rows(["tree", "rule_list"]))
-def test_calibrated_counts_are_those_of_the_rows_that_reach_each_rule(case):
+def test_counts_are_those_of_the_rows_that_reach_each_rule(case):
     model, frame = case
     cells = Cells.from_frame(frame, model.columns)
     labels = np.random.default_rng(0).integers(len(model.classes), size=len(frame))
-    fitted = model.calibrated(cells, labels, np.ones(len(frame)))
+    fitted = model.counted(cells, labels, np.ones(len(frame)))
     for position, rule in enumerate(fitted.cases):
         reached = labels[fitted.route(cells) == position]
         assert list(rule.counts) == np.bincount(reached, minlength=len(model.classes)).tolist()
@@ -72,39 +68,12 @@ def test_only_the_lower_of_two_neighbouring_floats_splits_them():
     assert shortest_between(0.1 + 0.2, np.nextafter(0.1 + 0.2, 1), near=0.3) == 0.1 + 0.2
 
 
-@pytest.mark.parametrize(("n_classes", "signal"), [(2, 1), (2, 50), (4, 1)])
-def test_fit_slope_finds_the_optimum_of_the_softened_likelihood(n_classes, signal):
-    rng = np.random.default_rng(0)
-    labels, weights = rng.integers(n_classes, size=300), rng.uniform(0.5, 2, 300)
-    totals = signal * np.eye(n_classes)[labels] + rng.normal(size=(300, n_classes)) + 5
-    if n_classes == 2:
-        totals[:, 0] = 0
-    sizes = np.array([weights[labels == label].sum() for label in labels])[:, None]
-    own = np.eye(n_classes)[labels]
-    targets = (own * (sizes + 1) + (1 - own) / (n_classes - 1)) / (sizes + 2)
-
-    def loss(theta):
-        scores = theta[0] * totals + np.r_[0, theta[1:]]
-        return -weights @ (targets * log_softmax(scores, axis=1)).sum(axis=1)
-
-    slope, intercepts = fit_slope(totals[:, 1:] if n_classes == 2 else totals, labels, weights)
-    relative = intercepts if n_classes == 2 else intercepts[1:] - intercepts[0]
-    np.testing.assert_allclose([slope, *relative], minimize(loss, np.zeros(n_classes)).x, atol=2e-3)
-
-
-def test_equal_totals_get_no_slope():
-    # The rounding error of their mean was once scaled up into a slope of about 1e16.
-    labels = (np.arange(333) % 5 == 0).astype(int)
-    slope, intercept = fit_slope(np.full((333, 1), 0.1), labels, np.linspace(0.5, 1.5, 333))
-    assert (slope, intercept[0]) == (0, pytest.approx(np.log(1 / 4), abs=0.05))
-
-
 def test_blanks_and_codes_are_worded_and_scored_apart_from_amounts():
     blank = Interval(AGE, True, low=1, high=0)
     rules = (Rule((blank,), (2, 3)), Rule((Interval(AGE, high=30),), (1, 1)))
     model = RuleList(rules=rules, default=(9, 1), classes=("good", "bad"))
     found = model.predict(pd.DataFrame({"age": [None, 30, -9]}, index=[7, 8, 9]))
-    assert found.to_dict("index") == {
+    assert found.drop(columns="points").to_dict("index") == {
         7: {"prediction": "bad", "probability": 0.6, "reason": "age is missing"},
         8: {
             "prediction": "good",
@@ -113,15 +82,6 @@ def test_blanks_and_codes_are_worded_and_scored_apart_from_amounts():
         },
         9: {"prediction": "good", "probability": 0.1, "reason": "no rule applies"},
     }
-
-
-def test_a_scorecards_reason_lists_the_points_that_the_row_gets():
-    age = replace(AGE, blanks=False, special=())
-    terms = (RuleTerm((Interval(age, low=30),), (2,)), LinearTerm(age, 10, (-0.1,)))
-    card = Scorecard(terms=terms, intercept=(0,), classes=(0, 1))
-    reasons = card.predict(pd.DataFrame({"age": [40, None, 0]}))["reason"].tolist()
-    assert reasons == ["age > 30 [+2]; age [-4]", "age [-1]", "no term gives points"]
-    assert card.predict(pd.DataFrame({"age": []})).shape == (0, 3)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +97,7 @@ def test_rows_that_do_not_fit_are_refused_by_name(frame, cause):
         Cells.from_frame(frame, [AGE])
 
 
-def test_the_package_needs_only_numpy_and_pandas():
+def test_the_served_files_need_only_what_mlflow_brings():
     imported = set()
     for path in Path(glassgap.readable.__file__).parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
@@ -146,4 +106,14 @@ def test_the_package_needs_only_numpy_and_pandas():
             elif isinstance(node, ast.ImportFrom) and node.level != 1:
                 imported.add("." * node.level + node.module)
     outside = {name.split(".")[0] for name in imported} - sys.stdlib_module_names
-    assert outside == {"numpy", "pandas"}
+    assert outside - {"narwhals"} <= {"numpy", "pandas", "pyarrow", "pydantic", "mlflow"}
+
+
+def test_loading_and_scoring_import_no_library_for_exports_or_other_frames():
+    script = f"""
+import sys, pandas
+from glassgap.readable import from_json
+from_json({to_json(TABLE)!r}).predict(pandas.DataFrame({APPLICANTS.head(1).to_dict()}))
+print([name for name in sys.modules if name in ("sqlglot", "narwhals") or ".exports" in name])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

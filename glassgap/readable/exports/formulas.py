@@ -206,6 +206,8 @@ def _exp(power: Formula) -> Formula:
 
 def _reasons(factors: Sequence[Factor]) -> tuple[Layers, Formula]:
     """Rank the variables as ``rank_reasons`` does, and join the first few."""
+    if not factors:
+        return [], AVERAGE_ROW
     states, sums, pushes, texts = [], [], [], []
     for j, factor in enumerate(factors, 1):
         state, classes = f"state_{j}", range(factor.pushes.shape[1])
@@ -229,17 +231,23 @@ def _reasons(factors: Sequence[Factor]) -> tuple[Layers, Formula]:
         ]
         ranks.append(Step(f"rank_{j + 1}", apply("+", *ahead) if ahead else 0, "integer"))
 
-    def slot(place: int) -> Formula:
-        tests = [
-            apply("and", apply("=", rank, place), apply(">", push, 0.0 if place else NO_PUSH))
-            for rank, push in zip(_refs(ranks), _refs(pushes), strict=True)
-        ]
-        if not place:
-            return case(tests, [*_refs(texts), AVERAGE_ROW])
-        return case(tests, [*(apply("concat", SEPARATOR, text) for text in _refs(texts)), ""])
+    def slot(place: int) -> Step:
+        tests = [apply("=", rank, place) for rank in _refs(ranks)]
+        return Step(f"reason_{place + 1}", case(tests, _refs(texts)), "string")
 
-    slots = map(slot, range(max(min(MAX_REASONS, len(factors)), 1)))
-    return [states, sums, [*pushes, *texts], ranks], apply("concat", *slots)
+    def above(least: float) -> Formula:
+        return apply("+", *(case([apply(">", push, least)], [1, 0]) for push in _refs(pushes)))
+
+    slots = [slot(place) for place in range(min(MAX_REASONS, len(factors)))]
+    counts = [Step("pushing", above(0.0), "integer"), Step("eligible", above(NO_PUSH), "integer")]
+    tests: list[Formula] = []
+    joined: list[Formula] = []
+    for count in range(len(slots), 0, -1):
+        tests.append(apply(">=", Ref("pushing" if count > 1 else "eligible"), count))
+        parts = [part for ref in _refs(slots[:count]) for part in (SEPARATOR, ref)]
+        joined.append(apply("concat", *parts[1:]))
+    layers = [states, sums, [*pushes, *texts], [*ranks, *counts], slots]
+    return layers, case(tests, [*joined, AVERAGE_ROW])
 
 
 def _varying_push(factor: Factor, state: str) -> Formula:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from xml.etree.ElementTree import Element, indent, tostring
+from xml.sax.saxutils import unescape
 
 from ..additive import Additive
 from ..cells import Column, ModelError
@@ -11,13 +12,17 @@ from ..model import Label, Model
 from ..partition import Partition
 from ..points_table import Block, PointsTable
 from ..reasons import MAX_REASONS
-from ..schema import Schema, blank_numbers
+from ..schema import blank_numbers
 from ..tree import Leaf, Node, Tree
 from ..wording import printable, quoted
-from .formulas import OUTPUTS, Formula, Ref, formulas
-from .pmml_fields import Fields, data_type, element
+from .formulas import OUTPUTS, Ref, formulas
+from .pmml_elements import data_type, element
+from .pmml_fields import Fields
+from .pmml_reading import is_text
+from .spellings import readable_forms
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TEXT_CONSTANT = re.compile(r'(?<="string">)[^<]+(?=</Constant>)')
 
 
 def write_pmml(model: Model) -> str:
@@ -35,24 +40,26 @@ def write_pmml(model: Model) -> str:
         raise ModelError(
             f"XML cannot hold the character {found[0]!r} in one of this model's names."
         )
-    # A parser would read a bare carriage return as a line feed.
-    text = text.replace("\r", "&#13;").encode("ascii", "xmlcharrefreplace").decode()
+    text = _TEXT_CONSTANT.sub(lambda found: _in_one_piece(found[0]), text)
+    text = text.replace("\r", "&#13;")  # A parser would read a bare one as a line feed.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
+
+
+def _in_one_piece(escaped: str) -> str:
+    """Turn text into CDATA if a parser may hand it over in pieces: PMML4S keeps only the last."""
+    text = unescape(escaped)
+    if "\r" in text or "]]>" in text or not re.search(r"[^ -~]|[<>&\]]", text):
+        return escaped
+    return f"<![CDATA[{text}]]>"
 
 
 def _description(model: Model) -> str:
     lines = [f"A readable model of {quoted(model.target)}.", model.decision_rule]
     for column in model.columns:
-        schema = column.schema or Schema()
-        forms = [
-            f"in {unit}, without that unit" for unit in [schema.unit or schema.duration] if unit
-        ]
-        if schema.unit == "%":
-            forms = ["as shares, so 0.58 for 58%"]
-        forms += [f"with {code:.17g} for {quoted(word)}" for word, code in schema.words]
-        if forms and column.kind == "number":
-            lines.append(f"Give {quoted(column.name)} {', '.join(forms)}.")
-    return " ".join([*lines, "Number fields take plain numbers; any other text is invalid."])
+        if column.kind == "number":
+            forms = readable_forms(column) if is_text(column) else "takes plain numbers"
+            lines.append(f"{quoted(column.name)} {forms}.")
+    return " ".join([*lines, "Any other text in a number field is invalid."])
 
 
 class _Writer:
@@ -89,7 +96,7 @@ class _Writer:
             element(
                 "MiningField",
                 name=column.name,
-                invalidValueTreatment="returnInvalid" if column.kind == "number" else "asIs",
+                invalidValueTreatment="asIs" if is_text(column) else "returnInvalid",
             )
             for column in self.model.columns
         ]
@@ -113,8 +120,8 @@ class _Writer:
         optype = "continuous" if name in ("probability", "points") else "categorical"
         return element("OutputField", *content, name=name, optype=optype, **settings)
 
-    def _computed(self, name: str, formula: Formula | None = None) -> Element:
-        formula = Ref("reasons") if name == "reason" else formula or self.answers[name].formula
+    def _computed(self, name: str) -> Element:
+        formula = Ref("reasons") if name == "reason" else self.answers[name].formula
         return self._output(name, self.fields.expression(formula))
 
     def _tree(self, model: Partition) -> Element:
@@ -205,7 +212,7 @@ class _Writer:
 
 
 def _data_field(column: Column) -> Element:
-    if column.kind == "category":
+    if is_text(column):
         return element("DataField", name=column.name, optype="categorical", dataType="string")
     marks = blank_numbers(column.schema) if column.schema else ()
     blanks = [element("Value", value=mark, property="missing") for mark in marks]

@@ -22,8 +22,11 @@ def _read(row):
         if len(found) != 1:
             raise KeyError(name)
         cell = row[found[0]]
+        if not expected:
+            cells[name] = read_level(cell, schema, levels)
+            continue
         try:
-            cells[name] = read_number(cell, schema) if expected else read_level(cell, schema, levels)
+            cells[name] = read_number(cell, schema)
         except ValueError:
             raise ValueError(
                 f"Column {name!r} should hold {expected}, but holds {cell!r:.80}. "
@@ -75,7 +78,7 @@ def _reading(column: Column) -> str:
 
 def _assign(step: Step) -> Iterator[str]:
     name, formula, _ = step
-    if isinstance(formula, Apply) and formula.operator in ("+", "concat") and _is_long(formula):
+    if isinstance(formula, Apply) and formula.operator == "+" and _is_long(formula):
         for position, part in enumerate(formula.arguments):
             yield from _statements(f"{name} {'+=' if position else '='}", part)
     else:

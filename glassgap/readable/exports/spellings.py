@@ -13,7 +13,8 @@ from ..cells import Column
 from ..conditions import Categories, Interval
 from ..decimals import spell
 from ..model import Model
-from ..schema import NO_NUMBER, NO_VALUE, parse_number, read_level
+from ..schema import NO_NUMBER, NO_VALUE, Schema, parse_number, read_level, unit_key
+from ..wording import quoted
 
 _TRUE, _FALSE = ("true", "1", "1.0"), ("false", "0", "0.0")
 #: Levels that a loader may store as booleans, and how a database then prints them.
@@ -94,6 +95,28 @@ def widened(model: Model, column: Column) -> dict[float, float]:
     edges = {*column.codes, *(x for test in tests for x in (test.low, test.high))}
     wide = sorted(float(np.float32(x)) for x in edges if abs(x) < 3e38)
     return {x: meant for x in wide if abs((meant := parse_number(x, column.schema)) - x) > 0}
+
+
+def readable_forms(column: Column) -> str:
+    """Say which raw forms of a number column SQL and PMML read, for their headers."""
+    schema = column.schema or Schema()
+    forms = [{".": "1,234.5", ",": "1.234,5", "": "1234.5"}[schema.decimal]]
+    if schema.duration:
+        return f"takes numbers of {schema.duration}, and cannot read a duration such as 01:30:00"
+    if schema.unit == "%":
+        return f"takes 58% or a share up to {spell(schema.share_limit)}, such as 0.58"
+    if schema.unit:
+        forms.append(f"with or without {quoted(schema.unit)}; no other unit, and no brackets")
+    return f"takes text written like {', '.join(forms)}"
+
+
+def units(column: Column) -> list[str]:
+    """List what may stand beside a column's numbers, in lower case and longest first."""
+    schema = column.schema or Schema()
+    found = ["%"] if schema.share_limit else []
+    if unit := schema.unit:
+        found += [unit, f"{unit_key(unit)}s", unit_key(unit)] if len(unit) > 2 else [unit]
+    return sorted(lowered(found), key=len, reverse=True)
 
 
 def lowered(texts: Iterable[str]) -> list[str]:

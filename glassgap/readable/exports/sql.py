@@ -14,8 +14,9 @@ from ..conditions import Categories, Condition, Interval
 from ..model import Model
 from ..wording import quoted
 from .formulas import OUTPUTS, Apply, Case, Formula, Lookup, Ref, Step, formulas
+from .spellings import readable_forms
 from .sql_dialects import Database, find_database
-from .sql_reading import Reader, double, first_of, limits
+from .sql_reading import Reader, double, first_of
 
 _OPERATORS: dict[str, type[exp.Expr]] = {
     **{"+": exp.Add, "-": exp.Sub, "*": exp.Mul, "/": exp.Div, "concat": exp.DPipe},
@@ -84,10 +85,10 @@ def _raw(name: str) -> exp.Expr:
 
 
 def _header(model: Model) -> Iterator[str]:
-    yield f"A readable model of {quoted(model.target)}, exported by glassgap. It scores the table data"
+    yield f"A readable model of {quoted(model.target)} from glassgap, which scores the table data"
     if numbers := [column for column in model.columns if column.kind == "number"]:
         yield "A number may be stored as text. The query fails on a cell that it cannot read"
-        yield from (f"  {quoted(column.name)} {limits(column)}" for column in numbers)
+        yield from (f"  {quoted(column.name)} {readable_forms(column)}" for column in numbers)
 
 
 def _chain(layers: list[_Layer], database: Database, quote: set[str]) -> exp.Select:

@@ -12,11 +12,10 @@ from functools import reduce
 from sqlglot import exp
 
 from ..cells import Column
-from ..decimals import spell
 from ..model import Model
-from ..schema import Schema, blank_numbers, unit_key
+from ..schema import Schema, blank_numbers
 from ..wording import quoted
-from .spellings import blank_words, level_spellings, lowered, number_words, widened
+from .spellings import blank_words, level_spellings, number_words, units, widened
 from .sql_dialects import Database
 
 _PADDING = " \t\u00a0\r\n"
@@ -32,19 +31,6 @@ def first_of(branches: Iterable[tuple[exp.Expr, exp.Expr]], otherwise: exp.Expr)
 
 def double(value: exp.Expr) -> exp.Expr:
     return exp.Cast(this=value, to=exp.DataType.build("double"))
-
-
-def limits(column: Column) -> str:
-    """Say which raw forms of a number column the query reads, for its header."""
-    schema = column.schema or Schema()
-    forms = [{".": "1,234.5", ",": "1.234,5", "": "1234.5"}[schema.decimal]]
-    if schema.duration:
-        return f"takes numbers of {schema.duration}, and cannot read a duration such as 01:30:00"
-    if schema.unit == "%":
-        return f"takes 58% or a share up to {spell(schema.share_limit)}, such as 0.58"
-    if schema.unit:
-        forms.append(f"with or without {quoted(schema.unit)}; no other unit, and no brackets")
-    return f"takes text written like {', '.join(forms)}"
 
 
 @dataclass(frozen=True)
@@ -108,14 +94,9 @@ class Reader:
         return first_of(branches, text)
 
     def _without_unit(self) -> exp.Expr:
-        unit = self._schema.unit
-        units = {"%"} if self._schema.share_limit else set()
-        if unit:
-            plural = [f"{unit_key(unit)}s", unit_key(unit)] if len(unit) > 2 else []
-            units |= set(lowered([unit, *plural]))
-        if not units:
+        if not units(self.column):
             return self._step("word")
-        bare = self._replace(self._step("word"), sorted(units, key=lambda u: (-len(u), u)))
+        bare = self._replace(self._step("word"), units(self.column))
         return exp.Trim(this=bare, expression=self.database.text(_PADDING + "\u202f"))
 
     def _digits(self) -> exp.Expr:
