@@ -109,7 +109,7 @@ def test_a_damaged_model_is_refused_or_still_works(text):
 def test_a_released_model_gives_the_answers_that_it_gave(entry, n_classes):
     path = RELEASED / "models" / f"{entry}_{n_classes}_classes.json"
     rows = pd.read_csv(RELEASED / "applicants.csv", keep_default_na=False)
-    expected = pd.read_csv(path.with_suffix(".csv"), float_precision="round_trip")
+    expected = pd.read_csv(path.with_suffix(".csv"))
     model = from_json(path.read_bytes())
     found = model.predict(rows)
     assert found["prediction"].tolist() == expected["prediction"].tolist()
