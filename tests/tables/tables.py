@@ -1,10 +1,15 @@
 """A small table of loans, and ways to save and read it."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
+from click.testing import CliRunner
+from glassgap import PointsTableClassifier
+from glassgap.cli import main
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.readable import Cells
 from glassgap.settings import Settings
 from glassgap.tables.files import load_file
@@ -53,3 +58,16 @@ def read_rows(data, columns, **options):
     """Read a file or a frame as a model with these columns would."""
     model = SimpleNamespace(columns=tuple(columns), target="default")
     return as_frame(read_for(model, data, Settings(**options), labelled=False).cells)
+
+
+def fitted(table, max_size=12):
+    """Learn a points table from a table's rows, as a study does."""
+    rows = table.rows()
+    train = TrainingSet.of(rows.cells, rows.labels, table.model_classes, rows.weights)
+    return replace(PointsTableClassifier(max_size=max_size).learn(train), target=table.target)
+
+
+def command(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result

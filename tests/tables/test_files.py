@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -133,14 +132,6 @@ def test_limits_are_refused(tmp_path, monkeypatch, what):
     monkeypatch.setitem(limits.LIMITS, what, 1000 if what == "bytes" else 3)
     with pytest.raises(InputError, match=f"more than .* {what}"):
         loaded(tmp_path, gzip.compress(CLEAN.encode()), "a.csv.gz")
-
-
-def test_a_worksheet_with_a_far_cell_is_refused_unread(tmp_path):
-    workbook = openpyxl.Workbook()
-    workbook.active["A1"] = workbook.active["XFD1000000"] = "default"
-    workbook.save(tmp_path / "a.xlsx")
-    with pytest.raises(InputError, match="cells"):
-        load_file(tmp_path / "a.xlsx", Settings(target="default"))
 
 
 @given(

@@ -13,7 +13,7 @@ from glassgap.settings import Settings
 from glassgap.tables import pmlb_sets
 from glassgap.tables.pmlb_sets import ensure_cached, manifest
 from glassgap.tables.sources import resolve
-from tests.tables.tables import loans
+from tests.tables.tables import command, loans
 
 CONTENT = gzip.compress(b"Educational_level\tSex\ttarget\n" + b"1\t0\t2\n0\t0\t1\n0\t0\t1\n" * 9)
 
@@ -39,7 +39,12 @@ def answers(cached, monkeypatch):
 
     class Mirror(BaseHTTPRequestHandler):
         def do_GET(self):
-            answer = script.pop(0) if self.path == "/irish/irish.tsv.gz" else 404
+            answer = script.pop(0) if self.path.endswith("/irish/irish.tsv.gz") else 404
+            if answer == "moved":
+                self.send_response(302)
+                self.send_header("Location", "/elsewhere/irish/irish.tsv.gz")
+                self.end_headers()
+                return
             if answer == "stall":
                 time.sleep(1)
                 return
@@ -68,6 +73,12 @@ def test_a_download_is_tried_again(cached, answers, monkeypatch, trouble):
     ensure_cached(["irish"])
     assert [path.read_bytes() for path in cached.parent.iterdir()] == [CONTENT]
     assert not answers
+
+
+def test_a_download_is_tried_again_after_a_redirect(cached, answers):
+    answers += ["moved", 503, "moved", 200]
+    ensure_cached(["irish"])
+    assert (cached.read_bytes(), answers) == (CONTENT, [])
 
 
 @pytest.mark.parametrize(("script", "message"), [([404], "HTTP 404"), (["wrong"] * 4, "SHA-256")])
@@ -140,3 +151,28 @@ def test_demo_and_files_need_no_download(tmp_path):
 def test_mistakes_fail_before_any_download(dataset, options, message):
     with pytest.raises(InputError, match=message):
         resolve(dataset, Settings(**options))
+
+
+def test_the_made_up_loans_are_the_same_from_their_file_and_take_options(tmp_path):
+    assert "made up" in command("demo", tmp_path / "loans.csv").stdout
+    assert "exists already" in command("demo", tmp_path / "loans.csv", status=2).stderr
+    options = {"segment": "region", "columns": {"age": {"use": False}}}
+    table = resolve("demo-loans", Settings(**options))[0].load()
+    written = resolve(str(tmp_path / "loans.csv"), Settings(target="default", **options))[0].load()
+    assert table.digest == written.digest
+    assert "made up" in table.profile.notices[0]
+    assert not {"loan_id", "age", "region"} & set(table.features)
+
+
+def test_the_tables_of_a_folder_are_read_only_when_loaded(tmp_path):
+    with pytest.raises(InputError, match=r"without an index\.tsv"):
+        resolve(str(tmp_path), Settings())
+    loans().to_csv(tmp_path / "a.csv.gz", index=False)
+    (tmp_path / "b.csv").write_text("")
+    (tmp_path / "index.tsv").write_text("name\ttarget\tpositive\na\tdefault\tno\nb.csv\ty\t\n")
+    a, b = resolve(str(tmp_path), Settings())
+    assert (a.name, b.name, a.load().profile.positive) == ("a", "b", "no")
+    with pytest.raises(InputError, match="empty"):
+        b.load()
+    with pytest.raises(InputError, match="--drop is for one table"):
+        resolve(str(tmp_path), Settings(drop="age"))
