@@ -146,7 +146,7 @@ def decimal_marks(
     shown = {name: shown_mark(cells[name]) for name in usual}
     changed = {mark for name, mark in shown.items() if mark and usual[name] not in ("", mark)}
     proved = changed or set(shown.values()) - {""}
-    common = proved.pop() if len(proved) == 1 else ""
+    common = min(proved) if len(proved) == 1 else ""
     return {
         name: shown[name] or (common if changed or not mark else "") or mark
         for name, mark in usual.items()

@@ -179,7 +179,9 @@ def level_key(name: str) -> str:
 
 def name_key(name: object) -> str:
     """Spell a column's name without regard to case, spacing, underscores or Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().replace("_", " ").split())
+    # A tuple taken from a pandas MultiIndex prints its numbers as np.int64(2).
+    text = re.sub(r"\bnp\.\w+\(([^()]*)\)", r"\1", str(name))
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
 
 
 def find_names(name: str, names: Iterable[Any]) -> list[Any]:

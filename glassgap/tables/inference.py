@@ -116,7 +116,7 @@ def _as_numbers(sheet: Sheet, name: str, roles: Roles, strict: bool) -> Reading 
         if whole and cells.astype("str").str.fullmatch(_CODE).any():
             return "codes with leading zeros or over 15 digits"
     special, notes = (), [amounts.note]
-    if written and amounts.stray.any():
+    if written and amounts.stray.any() and not np.isnan(amounts.values).all():
         amounts, special = _with_words(cells, amounts)
         if amounts.stray.any() and name in roles.keep and not stated:
             return "numbers and words, so read as categories"

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
-
 from click.testing import CliRunner
+
 from glassgap import PointsTableClassifier
 from glassgap.cli import main
 from glassgap.encoding.training_set import TrainingSet

@@ -29,7 +29,12 @@ def test_what_is_stated_reaches_the_columns(tmp_path):
     table = prepared(LOANS, columns=tmp_path / "columns.yaml")
     assert [replace(column, schema=None) for column in table.columns] == [
         Column(
-            "age", label="Age in years", direction="up", required=True, bins=(50, 65), neutral_blank=True
+            "age",
+            label="Age in years",
+            direction="up",
+            required=True,
+            bins=(50, 65),
+            neutral_blank=True,
         ),
         Column("income", special=((-9, "no record"),), reason="R12 Low income"),
         Column("zip", "category"),

@@ -42,7 +42,8 @@ def test_amounts_are_used_whatever_they_are_written_with(cells, values, note):
 
 
 @pytest.mark.parametrize(
-    "levels", [["36 months", "60 months"], ["1:10", "1:20"], ["12A", "13A", "14B"], ["10-19", "20-29"]]
+    "levels",
+    [["36 months", "60 months"], ["1:10", "1:20"], ["12A", "13A", "14B"], ["10-19", "20-29"]],
 )
 def test_a_few_steps_stay_categories(levels):
     assert set(prepared(LOANS.assign(x=np.resize(levels, ROWS))).features.x) == set(levels)
@@ -113,7 +114,9 @@ def test_integers_and_tuples_work_as_names(names):
     [
         lambda frame: frame.astype(object),
         lambda frame: frame.assign(income=frame.income.map(lambda x: Decimal(str(x)))),
-        lambda frame: frame.assign(income=frame.income.astype(str).where(frame.income.notna(), " ")),
+        lambda frame: frame.assign(
+            income=frame.income.astype(str).where(frame.income.notna(), " ")
+        ),
         lambda frame: frame.assign(city=frame.city.str.encode("utf-8")),
         pl.from_pandas,
     ],

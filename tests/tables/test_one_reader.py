@@ -98,7 +98,10 @@ def study(request, tmp_path_factory):
     for name, write in FILES.items():
         write(frame, folder / name)
     frames = {name: convert(frame) for name, convert in FRAMES.items()}
-    options = {"target": "default", "columns": {name: {"required": True} for name in list(frame)[:-1]}}
+    options = {
+        "target": "default",
+        "columns": {name: {"required": True} for name in list(frame)[:-1]},
+    }
     if trained_on in FILES:
         table = load_file(folder / trained_on, Settings(**options))
     else:
@@ -114,7 +117,9 @@ def study(request, tmp_path_factory):
 def test_the_command_scores_every_file_as_measured(study):
     folder, _, _, measured = study
     for name in FILES:
-        answers = csv.DictReader(io.StringIO(command("predict", folder / "model.json", folder / name).stdout))
+        answers = csv.DictReader(
+            io.StringIO(command("predict", folder / "model.json", folder / name).stdout)
+        )
         assert [float(answer["probability"]) for answer in answers] == measured, name
 
 
@@ -133,7 +138,9 @@ def test_mlflow_scores_every_pandas_frame_as_measured(study):
     save_model(model, list(frames["pandas"])[:-1], folder / "served", {})
     served = mlflow.pyfunc.load_model(str(folder / "served"))
     for name in FRAMES.keys() - {"polars"}:
-        assert served.predict(frames[name].drop(columns="default")).probability.tolist() == measured, name
+        assert (
+            served.predict(frames[name].drop(columns="default")).probability.tolist() == measured
+        ), name
 
 
 def test_the_python_export_scores_every_row_as_measured(study):
@@ -148,7 +155,11 @@ def test_the_python_export_scores_every_row_as_measured(study):
 def test_sql_scores_as_measured_or_fails(study):
     _, frames, model, measured = study
     typed = frames["pandas"].assign(call=frames["pandas"].call.dt.total_seconds())
-    for frame, must_work in ((typed, True), (frames["text"], False), (frames["text"].assign(call=typed.call), False)):
+    for frame, must_work in (
+        (typed, True),
+        (frames["text"], False),
+        (frames["text"].assign(call=typed.call), False),
+    ):
         with closing(sqlite3.connect(":memory:")) as database:
             frame.to_sql("data", database)
             try:

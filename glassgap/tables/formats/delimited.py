@@ -41,7 +41,7 @@ def read_delimited(content: bytes, hints: Hints) -> Sheet:
     header = find_header(head, wanted, "line")
     above = list(islice(_lines(text), header.number + "".join(header.cells).count("\n")))
     has_quotes = text.find('"', sum(map(len, above))) >= 0
-    quotes_text = has_quotes and above[header.number - 1].startswith('"')
+    quotes_text = has_quotes and above[-1].count('"') >= 2 * len(header.cells)
     body = pa.py_buffer(text.encode()).slice(len("".join(above).encode()))
     names = _names(header, head[head.index(header) + 1 :], quotes_text)
     check_shape(0, len(names))
