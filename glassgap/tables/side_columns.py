@@ -113,7 +113,10 @@ def _segment(reading: Reading, roles: Roles) -> pd.Categorical:
         codes = {code: text or spell(code) for code, text in column.special}
         if len(named) > _MOST_SEGMENT_VALUES:
             bands = _bands(amounts, column.bins)
-            order, names = [*bands.cat.categories], bands.astype("str").fillna(names.map(codes))
+            order, names = (
+                [*bands.cat.categories],
+                bands.astype("str").fillna(names.map(codes).astype("str")),
+            )
         else:
             order, names = [named[value] for value in sorted(named)], names.map(named | codes)
     else:

@@ -92,8 +92,10 @@ def test_statistics_packages_give_their_value_labels_as_levels(tmp_path, suffix)
 
 
 def test_stata_singles_are_the_decimals_that_were_typed(tmp_path):
-    LOANS.astype({"income": "float32"}).to_stata(tmp_path / "a.dta", write_index=False, version=118)
-    assert load(tmp_path / "a.dta").digest == CLEAN
+    frame = LOANS.astype({"income": "float32"}).rename(columns={"default": "bad"})
+    frame.to_stata(tmp_path / "a.dta", write_index=False, version=118)
+    table = load_file(tmp_path / "a.dta", Settings(target="bad"))
+    assert table.features.income.tolist() == LOANS.income.tolist()
 
 
 def test_arff_and_xls(tmp_path):

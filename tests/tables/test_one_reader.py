@@ -135,7 +135,7 @@ def test_mlflow_scores_every_pandas_frame_as_measured(study):
     from glassgap.tracking.packaging import save_model
 
     folder, frames, model, measured = study
-    save_model(model, list(frames["pandas"])[:-1], folder / "served", {})
+    save_model(model, list(frames["pandas"])[:-1], folder / "served", mlflow.models.Model())
     served = mlflow.pyfunc.load_model(str(folder / "served"))
     for name in FRAMES.keys() - {"polars"}:
         assert (
