@@ -118,7 +118,7 @@ def parse_number(cell: Any, schema: Schema | None, mark: str = "") -> float:
         elif (seconds := _typed_seconds(cell)) is not None:
             value = seconds / SECONDS[schema.duration]
         else:
-            value = float(str(cell) if _dtype(cell) in ("float16", "float32") else cell)
+            value = float(str(cell) if _dtype(cell) == "float32" else cell)
     except (TypeError, KeyError, OverflowError):
         raise ValueError(f"{cell!r} is not a number") from None
     if math.isinf(value):

@@ -16,8 +16,8 @@ from glassgap.settings import Settings
 from glassgap.study.definition import Study
 from glassgap.study.recipe import load_recipe
 from glassgap.study.training import normalised
+from glassgap.tables.judging import load_test
 from glassgap.tables.rows import Rows
-from glassgap.tables.scoring import load_test
 from glassgap.tables.sources import Source
 from glassgap.tables.table import Table
 

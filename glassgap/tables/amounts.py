@@ -126,6 +126,7 @@ def _amounts(
     schema = Schema(mark, unit, limit, float32=is_float32(cells), missing=missing)  # type: ignore[arg-type]
     values, stray = read_numbers(cells, schema, mark or ".")
     sizes = np.abs(values[np.abs(values) > 0])
+    sizes = sizes[:: len(sizes) // 10_000 + 1]
     if shares and len(sizes) and (limit or (not unit and np.median(sizes) <= _LARGEST_SHARE)):
         # A round number, since the largest value is one row's own.
         limit = 2.0 ** math.ceil(math.log2(max(1.0, np.quantile(sizes, 0.9))) + 1)

@@ -118,7 +118,11 @@ def _is_intact(content: bytes, listing: Listing) -> bool:
     return hashlib.sha256(content).hexdigest() == listing.sha256
 
 
-class _TransientError(Exception):
+class _DownloadError(Exception):
+    """Says what the server did."""
+
+
+class _TransientError(_DownloadError):
     """A failure that another attempt may not have."""
 
 
@@ -147,19 +151,18 @@ def _download(listing: Listing, problem: str) -> bytes:
             if isinstance(error.args[0], MaxRetryError):
                 raise
             raise _TransientError("broke off") from error
-        if response.status_code in (429, 500, 502, 503, 504):
-            raise _TransientError(f"answered HTTP {response.status_code}")
-        response.raise_for_status()
+        if not response.ok:
+            transient = response.status_code in (429, 500, 502, 503, 504)
+            failure = _TransientError if transient else _DownloadError
+            raise failure(f"answered HTTP {response.status_code}")
         if not _is_intact(response.content, listing):
             raise _TransientError("sent a file with the wrong SHA-256")
         return response.content
 
     try:
         return fetch()
-    except _TransientError as error:
+    except _DownloadError as error:
         cause = str(error)
-    except requests.HTTPError as error:
-        cause = f"answered HTTP {error.response.status_code}"
     except requests.RequestException as error:
         cause = f"cannot be reached ({type(error).__name__})"
     raise InputError(

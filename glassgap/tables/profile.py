@@ -48,7 +48,11 @@ def format_profile(profile: DataProfile) -> str:
 def profile_json(profile: DataProfile) -> str:
     """Return the profile as JSON; docs/files.md lists its fields."""
     columns = [{field: getattr(column, field) for field in _FIELDS} for column in profile.columns]
-    whole = {"rows": profile.rows, "positive": profile.positive, "columns": columns}
+    whole: dict[str, object] = {
+        "rows": profile.rows,
+        "positive": profile.positive,
+        "columns": columns,
+    }
     whole |= {"encoding": profile.encoding, "notices": profile.notices}
     return json.dumps(whole, indent=2)
 

@@ -75,8 +75,8 @@ class Roles:
         used = {"--keep": set(self.keep), "`use: true`": {n for n, entry in stated if entry.use}}
         used["`required`"] = {name for name, entry in stated if entry.required}
         others = {"--segment": set(self.segments)} | out | used
-        pairs = [*product([("--target", {self.target})], others.items())]
-        pairs += product(out.items(), used.items())
+        target = {"--target": {self.target} if self.target else set()}
+        pairs = [*product(target.items(), others.items()), *product(out.items(), used.items())]
         for (one, these), (other, those) in pairs:
             if both := sorted(these & those):
                 raise InputError(

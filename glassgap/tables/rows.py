@@ -45,17 +45,13 @@ class Rows:
 
     def take(self, rows: Integers) -> Rows:
         """Return some of the rows, with no trace of the others, not even a level's name."""
-        groups, times, scores = (
-            None if values is None else values[rows]
-            for values in (self.groups, self.times, self.scores)
-        )
         return Rows(
             self.cells.take(rows).compact(),
             self.labels[rows],
             self.weights[rows],
             self.positions[rows],
-            groups,
-            times,
+            None if self.groups is None else self.groups[rows],
+            None if self.times is None else self.times[rows],
             {name: levels[rows] for name, levels in self.segments.items()},
-            scores,
+            None if self.scores is None else self.scores[rows],
         )

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from glassgap.errors import InputError
 from glassgap.readable import Cells, Column, Model
 from glassgap.readable.parsing import Floats, Integers, decimal_marks, read_levels, read_numbers
 from glassgap.readable.schema import SECONDS
@@ -19,13 +18,10 @@ from glassgap.settings import Settings
 from glassgap.tables.amounts import Amounts, customary_mark, infer_amounts
 from glassgap.tables.formats import read_file
 from glassgap.tables.formats.hints import Hints
-from glassgap.tables.guards.copies import row_hashes
 from glassgap.tables.inference import levels
-from glassgap.tables.prepare import with_side_columns
-from glassgap.tables.roles import Roles, job_columns, missing_marks, named_columns
+from glassgap.tables.roles import Roles, missing_marks, named_columns
 from glassgap.tables.sheet import Sheet, counted
 from glassgap.tables.side_columns import read_segments, with_weights
-from glassgap.tables.table import Table
 from glassgap.tables.target import match_target
 
 
@@ -55,7 +51,7 @@ class ScoringRows:
 
     @property
     def unseen(self) -> dict[str, int]:
-        return _unseen(self.cells)
+        return count_unseen(self.cells)
 
     @property
     def blank(self) -> dict[str, int]:
@@ -102,7 +98,7 @@ def read_for(
         the end of a wider table.
     """
     settings, ids = settings or Settings(), tuple(ids)
-    sheet = _sheet(data, model.columns, ids, settings)
+    sheet = sheet_for(data, model.columns, ids, settings)
     if sheet.frame.shape[1] > len(model.columns) and sheet.filled.any():
         sheet = sheet.take(np.logical_or.accumulate(sheet.filled[::-1])[::-1])
     missing, labels, notices = missing_marks(settings), None, sheet.notices
@@ -126,79 +122,6 @@ def read_for(
         read_segments(sheet, Roles(segments=segments, missing=missing)),
         sheet.frame[list(named_columns(ids, sheet, "--id"))].reset_index(drop=True),
         (*notices, *unweighted),
-    )
-
-
-def load_test(data: Any, table: Table, settings: Settings) -> Table:
-    """Read a second table by the schema and classes of the first, without guards.
-
-    Parameters
-    ----------
-    data : path or DataFrame
-        It needs the target, the columns in use, and those of ``--weight``, ``--segment`` and
-        ``--champion``. Those of ``--group`` and ``--time`` are used if they are there.
-    table : Table
-        The training table.
-    settings : Settings
-        Those that ``table`` was read with.
-    """
-    try:
-        return _load_test(data, table, settings)
-    except InputError as error:
-        raise InputError(f"In the --test table: {error}") from None
-
-
-def _load_test(data: Any, table: Table, settings: Settings) -> Table:
-    whole = _sheet(data, table.columns, [table.target], settings)
-    jobs = {
-        job: whole.find(name, f"--{job}")
-        for job, name in job_columns(settings).items()
-        if job not in ("group", "time") or whole.lookup(name)
-    }
-    segments = {whole.find(name, "--segment"): name for name in table.segments}
-    roles = Roles(jobs=jobs, segments=tuple(segments), missing=missing_marks(settings))
-    target = match_target(whole, whole.find(table.target, "--target"), table.classes, roles.missing)
-    if not target.known.any():
-        raise InputError(f"No row has a label in {table.target!r}.")
-    sheet = whole.take(target.known)
-    labels = pd.Series(target.labels, sheet.frame.index)
-    sheet, weights, unweighted = with_weights(sheet, jobs.get("weight"), roles.missing)
-    seen = {name: tuple(table.features[name].dropna().unique()) for name in _categories(table)}
-    columns = [replace(column, levels=seen.get(column.name, ())) for column in table.columns]
-    cells = read_cells(sheet, columns)
-    features = pd.DataFrame(cells.values, columns=table.features.columns)
-    for name, names in cells.levels.items():
-        features[name] = pd.array(cells.lookup(name, np.array(names, object), None), dtype="str")
-    test = replace(
-        table,
-        name=Path(sheet.origin).name or "test",
-        features=features,
-        labels=labels[sheet.frame.index].to_numpy(),
-        weights=weights,
-        origin=sheet.origin,
-    )
-    unseen = [f"{name!r} in {counted(n, 'row')}" for name, n in _unseen(cells).items()]
-    notices = [f"Levels that training lacks: {', '.join(unseen)}."] if unseen else []
-    notices = [*sheet.notices, *target.notices, *unweighted, *notices]
-    blanks = features.isna().sum()
-    profile = replace(
-        table.profile,
-        rows=len(features),
-        columns=tuple(
-            replace(column, missing=int(blanks[column.name]), note="", suspect=False)
-            for column in table.profile.columns
-            if column.used
-        ),
-        notices=tuple(notices),
-        encoding=sheet.encoding,
-    )
-    given = whole if isinstance(data, str | PathLike) else data
-    test = with_side_columns(replace(test, profile=profile), given, sheet, roles, settings)
-    notices = [f"In the --test table: {notice}" for notice in test.profile.notices]
-    return replace(
-        test,
-        segments={segments[name]: found for name, found in test.segments.items()},
-        profile=replace(test.profile, notices=(*notices, *_shared_rows(table, test))),
     )
 
 
@@ -235,7 +158,7 @@ def read_cells(sheet: Sheet, columns: Sequence[Column], missing: tuple[str, ...]
     return Cells(tuple(columns), values, found)
 
 
-def _sheet(
+def sheet_for(
     data: Any, columns: Sequence[Column], others: Iterable[str], settings: Settings
 ) -> Sheet:
     if not isinstance(data, str | PathLike):
@@ -249,29 +172,11 @@ def _sheet(
     return read_file(Path(data), hints)
 
 
-def _categories(table: Table) -> list[str]:
-    return [column.name for column in table.columns if column.kind == "category"]
-
-
-def _unseen(cells: Cells) -> dict[str, int]:
+def count_unseen(cells: Cells) -> dict[str, int]:
+    """Count, by column, the cells whose level is not among the column's own."""
     counts = {}
     for column in cells.columns:
         if known := set(column.levels):
             unseen = (level not in known for level in cells.levels[column.name])
             counts[column.name] = int(cells.lookup(column.name, unseen, False).sum())
     return {name: count for name, count in counts.items() if count}
-
-
-def _shared_rows(train: Table, test: Table) -> list[str]:
-    """Notice if test rows equal training rows more often than those equal each other."""
-    ours, theirs = (
-        pd.Series(row_hashes(t.features.assign(**{t.target: t.labels}))) for t in (train, test)
-    )
-    chance = 0.0 if train.grouped_by == "copies" else ours.duplicated(keep=False).mean()
-    shared, expected = int(theirs.isin(ours).sum()), chance * len(theirs)
-    if shared <= expected + 4 * np.sqrt(expected * (1 - chance)):
-        return []
-    return [
-        f"{shared:,} of the {len(theirs):,} test rows are also training rows, more than chance "
-        "explains, so the scores are too high. Remove the shared rows from one table."
-    ]

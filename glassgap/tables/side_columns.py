@@ -52,7 +52,7 @@ def with_weights(
         raise InputError(f"{sheet.first(name, weights < 0)}. {fix}")
     if not weights.any():
         raise InputError(f"--weight names {name!r}, which is zero in every row.")
-    dropped = np.count_nonzero(weights == 0)
+    dropped = int(np.count_nonzero(weights == 0))
     notices = (f"Dropped {counted(dropped, 'row')} with a weight of zero.",) if dropped else ()
     return sheet.take(weights > 0), weights[weights > 0], notices
 

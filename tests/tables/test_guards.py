@@ -24,6 +24,7 @@ def profile(name, values, **options):
         ("contact", [f"+44 20 7946 {i:04}" for i in OFTEN]),
         ("who", [f"Name{i} Surname" for i in THRICE]),
         ("Last Name", [f"Surname{i}" for i in OFTEN]),
+        ("bank account", [f"A{i}" for i in THRICE]),
         ("customer_no", THRICE * 31 + 1000),
     ],
 )

@@ -10,7 +10,8 @@ from glassgap.errors import InputError
 from glassgap.readable import Column, to_json
 from glassgap.settings import Settings
 from glassgap.tables.demo import made_up_loans
-from glassgap.tables.scoring import load_test, read_for
+from glassgap.tables.judging import load_test
+from glassgap.tables.scoring import read_for
 from tests.tables.tables import command, fitted, loaded, loans, prepared, read_rows
 
 LOANS = made_up_loans(2500)

@@ -57,7 +57,7 @@ def _of_levels(words: list[str], counts: pd.Series) -> str:
             return _RECURRING.format(what)
     if len(counts) > MANY / 2 and _names_people(words):
         return _RECURRING.format("people")
-    if len(counts) <= MANY or names.PLACE & set(words):
+    if len(counts) <= MANY or _names_places(words):
         return ""
     if counts[counts < MIN_LEVEL_ROWS].sum() > rows / 2:
         rare = f"most rows have a level of under {MIN_LEVEL_ROWS} rows"
@@ -79,7 +79,7 @@ def _of_numbers(words: list[str], counts: pd.Series) -> str:
     if names.ID & {words[0], words[-1]} or owned or words[0] == "unnamed":
         if unique or (many and len(distinct) > counts.sum() / 2):
             return "an identifier"
-        if many and words[0] != "unnamed" and not names.PLACE & set(words):
+        if many and words[0] != "unnamed" and not _names_places(words):
             return _RECURRING.format("by its name")
     if many and words[-1] in names.PERSON and distinct.min() > 0.1 * distinct.max() > 1e5:
         return "an identifier" if unique else _RECURRING.format("people")
@@ -93,9 +93,18 @@ def _of_numbers(words: list[str], counts: pd.Series) -> str:
     return COUNTER if many and np.ptp(distinct) < 1.05 * len(distinct) else ""
 
 
+def _subject(words: list[str]) -> list[str]:
+    return [word for word in words if word not in names.ID | names.NUMBERED | {"name"}]
+
+
+def _names_places(words: list[str]) -> bool:
+    """Recognise ``dealer_id`` and ``city of birth``, but not ``bank account``."""
+    return bool(names.PLACE & set(words)) and _subject(words)[-1] not in names.PERSON | names.RECORD
+
+
 def _names_people(words: list[str]) -> bool:
     """Recognise ``customer``, ``Patient No`` and ``last name``, but not ``customer_segment``."""
-    rest = [word for word in words if word not in names.ID | names.NUMBERED | {"name"}]
+    rest = _subject(words)
     if not rest or rest[-1] in ("first", "last", "full", "given", "family"):
         return "name" in words
     return rest[-1] in names.PERSON
