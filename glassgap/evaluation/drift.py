@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.stats import chi2_contingency
 
 from glassgap.evaluation.means import effective_rows
 from glassgap.readable import Cells, Column
@@ -40,12 +40,11 @@ def drift(histogram: Histogram, cells: Cells, weights: Floats) -> Drift:
     # An empty bin counts as half a row of the smaller table, the same on both sides.
     least = max(0.5 / counts.sum(axis=1).min(), _LEAST_SHARE)
     before, now = np.where(shares > 0, shares, np.minimum(least, shares.max(axis=0)))
-    # Between samples of one population, PSI is a scaled chi-square (Yurdakul and Naranjo, 2020).
-    scale = 1 / sum(histogram.counts) + 1 / effective_rows(weights)
+    rows = shares * [[sum(histogram.counts)], [effective_rows(weights)]]
     return Drift(
         bins=[(labels[k], *pair) for k, pair in zip(filled, shares.T.tolist(), strict=True)],
         psi=float((now - before) @ np.log(now / before)),
-        chance=float(scale * chdtri(max(len(filled) - 1, 1), 0.01)),
+        p_value=float(chi2_contingency(rows, lambda_="log-likelihood").pvalue),
         piled_up=_piled_up(counts[:, : len(histogram.edges) + 1]) if histogram.edges else 0.0,
     )
 

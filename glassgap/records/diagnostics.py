@@ -122,15 +122,15 @@ class Drift:
     bins : list of (label, training share, share now)
     psi : float
         The population stability index.
-    chance : float
-        The PSI that sampling alone stays under 99 times in 100.
+    p_value : float
+        The G-test's, that both tables are samples of one population.
     piled_up : float
         For a number, the share of its amounts that the lowest or the highest bin has gained.
     """
 
     bins: list[tuple[str, float, float]]
     psi: float
-    chance: float
+    p_value: float
     piled_up: float = 0.0
 
 

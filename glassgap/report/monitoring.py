@@ -16,6 +16,8 @@ from glassgap.report.phrases import counted, paragraph, score, span
 FORMAT_VERSION = 1
 #: The PSIs from which credit scoring calls a shift moderate, and large.
 MODERATE, LARGE = 0.1, 0.25
+#: A small table has a high PSI by chance alone, so a shift must also be this unlikely.
+_CHANCE = 0.01
 #: A bin at the end of a column's range that gains this share suggests another unit.
 _UNIT_SHIFT = 0.5
 #: A calibration intercept nearer to zero moves the odds by about a tenth at most.
@@ -26,7 +28,7 @@ def shift(drift: Drift) -> str:
     """Grade a PSI as ``stable``, ``moderate`` or ``large``, unless sampling could explain it."""
     if drift.psi < MODERATE:
         return "stable"
-    if drift.psi < drift.chance:
+    if drift.p_value > _CHANCE:
         return "could be chance"
     return "large" if drift.psi >= LARGE else "moderate"
 

@@ -159,4 +159,5 @@ def _more_rows(findings: Findings, verdict: Verdict) -> str:
         expected = max(significant(verdict.more_rows * rows[rarest] / sum(rows), 2), 1)
         label = phrases.outcome(findings.target, findings.classes[rarest])
         events = f" ({expected:,.0f} of them with {label})"
-    return f"If the gap stays as it is, about {verdict.more_rows:,} more {kind}{events} would settle it."
+    more = f"{verdict.more_rows:,} more {kind}{events}"
+    return f"If the gap stays as it is, about {more} would settle it."

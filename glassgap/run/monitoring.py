@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import warnings
 from collections.abc import Iterable
@@ -13,14 +12,14 @@ from typing import Any
 
 from glassgap.errors import StoreError
 from glassgap.evaluation.monitor import monitor
-from glassgap.readable import Model, to_json
+from glassgap.readable import Model
 from glassgap.records import Estimate
 from glassgap.records.monitoring import Monitoring
 from glassgap.report.drawing import in_frame
 from glassgap.report.monitoring import monitoring_json, monitoring_page, monitoring_summary
 from glassgap.run.loading import load_model
 from glassgap.settings import Settings
-from glassgap.tables.scoring import ScoringRows, read_for
+from glassgap.tables.scoring import read_for
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,7 +143,6 @@ def evaluate(
             uri,
             name=table,
             metrics=_metrics(result),
-            tags={"table": table, "data_hash": _digest(loaded, read)},
             files=files,
             experiment=experiment,
         )
@@ -167,11 +165,3 @@ def _metrics(result: ModelEvaluation) -> dict[str, float]:
     if len(details.predicted) == 2:
         metrics["share_flagged"] = details.predicted[1]
     return metrics | {f"psi_{name}": psi for name, psi in result.psi.items()}
-
-
-def _digest(model: Model, read: ScoringRows) -> str:
-    """Tell tables apart, so that next month's file of the same name replaces nothing."""
-    digest = hashlib.sha256(f"{to_json(model)}{read.cells.levels}".encode())
-    for array in (*read.cells.values.T, read.labels, read.weights):
-        digest.update(b"-" if array is None else array.tobytes())
-    return digest.hexdigest()[:16]
