@@ -44,7 +44,7 @@ def drift(histogram: Histogram, cells: Cells, weights: Floats) -> Drift:
     return Drift(
         bins=[(labels[k], *pair) for k, pair in zip(filled, shares.T.tolist(), strict=True)],
         psi=float((now - before) @ np.log(now / before)),
-        p_value=float(chi2_contingency(rows, lambda_="log-likelihood").pvalue),
+        p_value=float(chi2_contingency(rows).pvalue),
         piled_up=_piled_up(counts[:, : len(histogram.edges) + 1]) if histogram.edges else 0.0,
     )
 

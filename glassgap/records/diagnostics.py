@@ -123,7 +123,7 @@ class Drift:
     psi : float
         The population stability index.
     p_value : float
-        The G-test's, that both tables are samples of one population.
+        That of Pearson's chi-square test that both tables are samples of one population.
     piled_up : float
         For a number, the share of its amounts that the lowest or the highest bin has gained.
     """

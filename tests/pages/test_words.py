@@ -45,7 +45,7 @@ def everywhere(findings):
         ((0.005, -0.002, 0.012), "Good enough", "costs at most 0.012 of ROC AUC, within"),
         ((-0.02, -0.03, -0.01), "Good enough", "costs nothing"),
         ((0.04, 0.03, 0.05), "Not good enough", "at least 0.030 and at most 0.050"),
-        ((0.01, -0.01, 0.03), "Too little data to tell", "about 6,000 more rows (2,600 of them"),
+        ((0.01, -0.01, 0.03), "Too little data to tell", "about 6,000 more rows (2,500 of them"),
         ((0.02, 0.01, 0.03), "Too little data to tell", "no likely number of rows"),
         ((0.01, 0.0, 0.02004), "Too little data to tell", "at most 0.02004"),
     ],
