@@ -32,18 +32,32 @@ def register(dataset: str, name: str, role: str, entry: str | None, **where: Any
     DATASET is a name, which means its latest run, or a file, which is matched by its content.
     """
     from glassgap import tracking
+    from glassgap.readable.wording import printable
+    from glassgap.report.cautions import cautions
+    from glassgap.report.phrases import paragraph
+    from glassgap.report.reasons import why_chosen
+    from glassgap.report.verdict import verdict_sentence
 
     done = tracking.register(dataset, name, role, entry=entry, **where)
     findings, shipped, recommended = done.findings, done.record.entry, done.findings.recommended
     if recommended is None or recommended.entry == shipped:
-        why = "It is the recommended model."
+        why = why_chosen(findings)
     else:
         asked = "the entry" if entry else f"the best {role.replace('_', ' ')}"
         why = f"It is {asked}, as you asked for. The recommended model is {recommended.entry}."
+    source = printable(done.tags.get("file", findings.dataset))
     click.echo(
-        f"Registered {shipped} from {findings.dataset} (study {findings.study}, seed "
-        f"{findings.seed}) as version {done.version} of {name}.\n"
-        f"{why}\n{done.tags.get('verdict', '')} {done.tags.get('warning', '')}",
+        f"Registered {shipped} from {source} (study {findings.study}, seed {findings.seed}) "
+        f"as version {done.version} of {name}.",
         err=True,
     )
+    explains = (
+        [f"It explains {printable(done.tags['explains'])}."] if "explains" in done.tags else []
+    )
+    for text in (
+        " ".join([why, *explains]),
+        verdict_sentence(findings, shipped),
+        *cautions(findings),
+    ):
+        click.echo(f"\n{paragraph(text)}", err=True)
     click.echo(done.uri)

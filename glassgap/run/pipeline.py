@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from glassgap.errors import InputError, TaskError
 from glassgap.records import Findings
-from glassgap.report.console import dataset_summary
+from glassgap.report.console import description
 from glassgap.report.validator import validator_page
 from glassgap.run.contest import Contest
 from glassgap.run.inputs import Dataset
@@ -25,7 +25,6 @@ from glassgap.run.workers import Workers
 from glassgap.study.definition import Study
 from glassgap.tables.sources import Source
 from glassgap.tables.table import Table
-from glassgap.tracking.layout import verbatim
 from glassgap.tracking.parent import ParentRun, parent_run
 from glassgap.tracking.session import Session, open_session
 
@@ -58,8 +57,7 @@ def run_study(
             job = _Job(study, session, workers, progress, alone=len(sources) == 1)
             largest_first = sorted(sources, key=lambda source: (-source.cells, source.name))
             futures = {s.name: drivers.submit(job.dataset, s, load) for s in largest_first}
-            for future in wait(futures.values(), return_when=FIRST_EXCEPTION).done:
-                future.result()
+            _wait_for(futures.values())
         except BaseException:
             session.stop()
             raise
@@ -133,14 +131,14 @@ class _Job:
                 properties=self._extra(properties, f"{table.name} / dataset properties")
                 or findings.properties,
             )
-            parent.finish(findings, _description(findings), validator_page(findings))
+            parent.finish(findings, description(findings), validator_page(findings))
         if self.progress.disable and not self.alone:
             _notify(f"Finished {table.name}.")
         return findings
 
     def _republish(self, parent: ParentRun, findings: Findings) -> None:
         """Word the verdict anew. The evaluation that it rests on stays as it is."""
-        parent.publish(findings, _description(findings), validator_page(findings))
+        parent.publish(findings, description(findings), validator_page(findings))
 
     def _parent(self, table: Table, seed: int) -> AbstractContextManager[ParentRun]:
         study = self.study
@@ -176,8 +174,14 @@ def _log_report(session: Session) -> None:
         session.log_report(Path(folder))
 
 
-def _description(findings: Findings) -> str:
-    return verbatim(dataset_summary(findings))
+def _wait_for(futures: Iterable[Future[T]]) -> None:
+    """Wait until all are done, or one has raised."""
+    pending = set(futures)
+    while pending:
+        # polars, which MLflow imports if it can, makes an endless wait deaf to Ctrl-C.
+        done, pending = wait(pending, timeout=0.2, return_when=FIRST_EXCEPTION)
+        for future in done:
+            future.result()
 
 
 def _notify(message: str) -> None:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import math
+import csv
 import tempfile
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
 from mlflow.entities import LoggedModelOutput, LoggedModelStatus, Metric, Run
 from mlflow.models import Model as Metadata
 
 from glassgap.readable.serving import MODEL_FILE
 from glassgap.records import Findings, Record
-from glassgap.tables.spreadsheet import write_csv
 from glassgap.tracking import layout
 from glassgap.tracking.documents import dump_record
 from glassgap.tracking.packaging import save_model
@@ -36,7 +35,7 @@ def write_child(store: Store, parent: Run, record: Record) -> Run:
     with store.uploading(run) as folder:
         (folder / layout.RECORD_FILE).write_bytes(dump_record(record))
         if record.trials:
-            write_csv(pd.DataFrame(record.trials), folder / "trials.csv")
+            _write_trials(record.trials, folder / "trials.csv")
         if record.readable:
             (folder / MODEL_FILE).write_text(record.readable, encoding="utf-8")
             (folder / "model.txt").write_text(text + "\n", encoding="utf-8")
@@ -87,11 +86,19 @@ def logged_model(store: Store, run: Run, record: Record, findings: Findings) -> 
     return logged.model_id
 
 
+def _write_trials(trials: list[dict[str, Any]], file: Path) -> None:
+    """Write the recipe's own values, which need none of the care that a user's cells get."""
+    columns = list(dict.fromkeys(name for trial in trials for name in trial))
+    with file.open("w", encoding="utf-8", newline="") as opened:
+        writer = csv.DictWriter(opened, columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(trials)
+
+
 def _search_history(record: Record) -> list[Metric]:
-    scores = (trial.get("merit") for trial in record.trials)
     return [
         metric
-        for step, score in enumerate(scores)
-        if isinstance(score, float) and math.isfinite(score)
-        for metric in as_metrics({layout.TRIAL_SCORE: score}, step=step)
+        for step, trial in enumerate(record.trials, start=1)
+        if trial.get("merit") is not None
+        for metric in as_metrics({layout.TRIAL_SCORE: trial["merit"]}, step=step)
     ]

@@ -21,6 +21,10 @@ from mlflow.utils.file_utils import path_to_local_sqlite_uri
 DATABASE = "mlflow.db"
 
 
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("glassgap")
+
+
 @dataclass(frozen=True)
 class Location:
     """A tracking URI."""
@@ -59,7 +63,7 @@ class Location:
     def workspace(self) -> Path:
         """A folder in the user's cache or, where that is read-only, the next best place."""
         key = hashlib.sha256(self.name.encode()).hexdigest()[:16]
-        cache = platformdirs.user_cache_path("glassgap") / "stores"
+        cache = cache_folder() / "stores"
         for root in filter(None, (cache, self.home and self.home / ".glassgap")):
             with suppress(OSError):
                 (root / key).mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import shutil
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -26,9 +25,6 @@ _LABEL_TYPES = {str: "string", bool: "boolean", int: "long", float: "double"}
 
 def save_model(model: Model, columns: Sequence[str], folder: Path, metadata: Metadata) -> None:
     """Write a model that serves without glassgap. ``columns`` are those of the training table."""
-    sources = sorted(Path(readable.__file__).parent.glob("*.py"))
-    # Named after its content, so that it shadows neither glassgap nor another model's copy.
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
     used = [column.name for column in model.columns]
     # MLflow would refuse whole numbers for a "double" and nulls for a "long", although one raw
     # column holds either from day to day. So the signature names columns and the model checks them.
@@ -44,10 +40,11 @@ def save_model(model: Model, columns: Sequence[str], folder: Path, metadata: Met
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
         # MLflow asks for an input example, but that would be a row of the user's table.
         warnings.filterwarnings("ignore", ".*An input example was not provided")
-        package = Path(scratch, PACKAGE_PREFIX + digest)
+        name, sources = _package()
+        package = Path(scratch, name)
         package.mkdir()
-        for source in sources:
-            shutil.copy(source, package)
+        for file, source in sources.items():
+            (package / file).write_bytes(source)
         data = Path(scratch, MODEL_FILE)
         data.write_text(to_json(model), encoding="utf-8")
         mlflow.pyfunc.save_model(
@@ -59,6 +56,15 @@ def save_model(model: Model, columns: Sequence[str], folder: Path, metadata: Met
             pip_requirements=_requirements(),
             mlflow_model=metadata,
         )
+
+
+@cache
+def _package() -> tuple[str, dict[str, bytes]]:
+    """Return a name for the code that reads a model, and its files. Exports are left out."""
+    files = sorted(Path(readable.__file__).parent.glob("*.py"))
+    sources = {file.name: file.read_bytes() for file in files}
+    # Named after its content, so that it shadows neither glassgap nor another model's copy.
+    return PACKAGE_PREFIX + hashlib.sha256(b"".join(sources.values())).hexdigest()[:8], sources
 
 
 @cache

@@ -11,7 +11,7 @@ import sqlite3
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import mlflow
@@ -31,16 +31,26 @@ LOCATIONS = (
 )
 
 
-def create(file: Path) -> None:
-    """Build a new store aside, since one that is cut off half-way never opens again."""
+def create(file: Path, cache: Path) -> None:
+    """Make a new store aside, since one that is cut off half-way never opens again.
+
+    MLflow builds a store by replaying its whole history of schemas, so an empty one is kept in
+    ``cache`` to be copied the next time.
+    """
     file.parent.mkdir(parents=True, exist_ok=True)
+    template = cache / f"empty-{mlflow.__version__}.db"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         draft = Path(folder, "draft.db")
-        with _unsynced(draft):
-            mlflow.MlflowClient(path_to_local_sqlite_uri(draft))
+        if template.exists():
+            shutil.copyfile(template, draft)
+        else:
+            with _unsynced(draft):
+                mlflow.MlflowClient(path_to_local_sqlite_uri(draft))
+            with suppress(OSError):
+                _copy_whole(draft, template)
         with _transaction(draft) as database:
             _set_location(database, "0", file.parent)
-        Path(shutil.copyfile(draft, file.with_name(f"{file.name}.new"))).replace(file)
+        _copy_whole(draft, file)
 
 
 def relocate(file: Path) -> None:
@@ -81,6 +91,14 @@ def keep_artifacts_beside(file: Path, experiment: str) -> None:
 def has_file_store(home: Path) -> bool:
     """Tell whether ``mlruns`` is the file store of an earlier MLflow."""
     return any(home.glob("mlruns/*/meta.yaml"))
+
+
+def _copy_whole(source: Path, target: Path) -> None:
+    partial = target.with_name(f"{target.name}.{os.getpid()}.new")
+    try:
+        Path(shutil.copyfile(source, partial)).replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _artifacts(home: Path) -> Path:

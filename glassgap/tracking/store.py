@@ -23,7 +23,7 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from glassgap.errors import InputError, StoreError
 from glassgap.tracking import failures, layout, sqlite
 from glassgap.tracking.failures import OutageError
-from glassgap.tracking.location import Location
+from glassgap.tracking.location import Location, cache_folder
 
 PAGE_SIZE = 1000
 MLFLOW_SETTINGS = {
@@ -213,7 +213,7 @@ class Store:
         with FileLock(self.location.workspace / "create.lock"):
             if not file.exists():
                 shutil.rmtree(self.location.workspace / "outbox", ignore_errors=True)
-                sqlite.create(file)
+                sqlite.create(file, cache_folder())
 
 
 def as_metrics(

@@ -18,7 +18,7 @@ def test_a_cluster_gives_the_same_results_although_a_worker_is_killed(job):
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
         study = stack.enter_context(background(command(*job.arguments, "--scheduler", address)))
-        until(lambda: len(set(job.fits())) >= 3)
+        until(lambda: len(set(job.fits())) >= 2)
         workers[0].kill()
         assert study.wait(180) == 0
     job.assert_whole()

@@ -13,7 +13,6 @@ from pypmml import Model as Evaluator
 from pypmml import PMMLContext
 
 from glassgap.readable import Categories, Column, to_pmml, to_sql
-from tests.integration.test_servers import postgres  # noqa: F401
 from tests.readable.examples import APPLICANTS, READABLE, TABLE, UNREADABLE, echo
 from tests.readable.strategies import KINDS, OUTPUTS, assert_same_answers, models_and_rows, stump
 
@@ -26,7 +25,7 @@ def records(frame):
 
 
 @pytest.fixture(scope="module")
-def run_postgres(postgres):  # noqa: F811
+def run_postgres(postgres):
     def run(query, frame, **types):
         types = {name: TYPES.get(frame[name].dtype.kind, "text") for name in frame} | types
         columns = SQL(", ").join(Identifier(name) + SQL(f" {kind}") for name, kind in types.items())

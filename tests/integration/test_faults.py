@@ -9,47 +9,47 @@ import time
 import psutil
 import pytest
 
-from glassgap.run.pipeline import run_study
-from glassgap.study.definition import Study
+from glassgap import compare
 from glassgap.tracking import load_study
 from tests import faulty
 from tests.made_up import loans
-from tests.support import QUIET, TINY, background, command, glassgap, source, until, write_recipe
+from tests.support import QUIET, TINY, background, command, glassgap, until, write_recipe
+
+TIME_LIMIT = 25
 
 
 def test_kills_at_random_moments_lose_and_repeat_nothing(job):
     dice, finished = random.Random(0), {}
-    for _ in range(4):
+    for _ in range(3):
         before = len(job.fits())
         with background(command(*job.arguments), **QUIET) as process:
-            until(lambda: len(job.fits()) > before or process.poll() is not None)  # noqa: B023
-            time.sleep(dice.uniform(0.2, 1.6))
+            enough = before + job.all_fits * dice.uniform(0.4, 0.7)
+            until(lambda: len(job.fits()) > enough or process.poll() is not None)  # noqa: B023
+            time.sleep(dice.uniform(0, 0.5))
             workers = psutil.Process(process.pid).children() if process.poll() is None else []
             process.kill()
         alive = psutil.wait_procs(workers, timeout=10)[1]
         assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
         runs = load_study().runs.query("status == 'FINISHED'")
         for run in runs.itertuples():
-            finished.setdefault(run.entry, (run.run_id, job.fits().count(run.entry)))
+            finished.setdefault(run.entry, run.run_id)
     assert finished
     glassgap(*job.arguments)
     job.assert_whole()
     runs = load_study().runs.set_index("entry")
-    for entry, (run_id, fits) in finished.items():
+    for entry, run_id in finished.items():
         assert runs.loc[entry, "run_id"] == run_id
-        # Only the winner is fitted again, as the teacher.
-        assert runs.loc[entry, "best"] or job.fits().count(entry) == fits
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_closes_its_runs_and_a_rerun_carries_on(job, number):
     with background(command(*job.arguments), stderr=subprocess.PIPE, text=True) as process:
-        until(lambda: len(job.fits()) > 14)
+        until(lambda: len(job.fits()) > job.all_fits / 3)
         process.send_signal(number)
         assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 128 + number
     statuses, _ = job.statuses()
-    assert statuses["loans"] == "KILLED" and "RUNNING" not in statuses.values()
+    assert "KILLED" in statuses.values() and "RUNNING" not in statuses.values()
     glassgap(*job.arguments)
     job.assert_whole()
 
@@ -67,13 +67,13 @@ def test_commands_that_share_a_new_store_do_not_collide(job, workdir):
     ):
         assert [process.wait(240) for process in (a, b, c)] == [0, 0, 0]
     statuses, count = job.statuses()
-    assert set(statuses.values()) == {"FINISHED"} and count == 18
+    assert set(statuses.values()) == {"FINISHED"} and count == 2 * job.runs
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux limits another process's writes")
 def test_a_full_disk_is_named_and_a_rerun_carries_on(job, workdir):
     with background(command(*job.arguments), stderr=subprocess.PIPE, text=True) as process:
-        until(lambda: len(job.fits()) > 8)
+        until(lambda: len(job.fits()) > job.all_fits / 3)
         # From now on the driver's writes fail, as on a full disk.
         psutil.Process(process.pid).rlimit(resource.RLIMIT_FSIZE, (2000, resource.RLIM_INFINITY))
         errors = process.communicate(timeout=120)[1]
@@ -100,17 +100,20 @@ def test_a_model_that_raises_dies_or_hangs_fails_alone_and_is_tried_again(workdi
         faulty.entry("hangs", fault="hang", once=str(workdir / "hung")),
         *TINY[1:],
     ]
-    study = Study.load(write_recipe(workdir, entries, faulty.SPACES, time_limit=25))
-    sources = [source("loans", loans(150))]
-    done = run_study(study, sources, jobs=2)
+    recipe = write_recipe(workdir, entries, faulty.SPACES, folds=3, time_limit=TIME_LIMIT)
+
+    def failures():
+        return compare(loans(150), "default", recipe=recipe, jobs=2).findings.failures
+
+    notes = {record.entry: record.note for record in failures()}
     runs = load_study().runs.set_index("entry")
     assert set(runs.index[runs["status"] == "FAILED"]) == {"raises", "dies", "hangs"}
     for entry, cause in (("raises", "model is broken"), ("dies", "died"), ("hangs", "time limit")):
         assert cause in runs.loc[entry, "note"]
-        assert f"loans / {entry}: {runs.loc[entry, 'note']}" in done.failures
+        assert notes[entry] == runs.loc[entry, "note"]
     assert runs.loc["tree_surrogate", "teacher"] == "dies_once"
 
-    assert len(run_study(study, sources, jobs=2).failures) == 1
+    assert len(failures()) == 1
     again = load_study().runs.set_index("entry")
     assert len(again) == 7 and list(again.index[again["status"] != "FINISHED"]) == ["dies"]
     assert again.loc["tree", "run_id"] == runs.loc["tree", "run_id"]

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import mlflow
 
@@ -19,8 +20,7 @@ def test_mlflow_run_studies_reports_and_registers(workdir):
         done = subprocess.run(command, env=environment(), capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
 
-    mlflow.MlflowClient().create_experiment("glassgap", artifact_location=str(workdir / "mlruns/1"))
-    file, recipe = workdir / "my loans.csv", write_recipe(workdir)
+    file, recipe = workdir / "my loans.csv", write_recipe(workdir, folds=3)
     run(
         "main",
         dataset=file,
@@ -31,8 +31,12 @@ def test_mlflow_run_studies_reports_and_registers(workdir):
         jobs=1,
     )
     run("report", out=workdir / "out")
-    run("register", dataset="my loans", name="risk")
+    run("register", dataset=file, name="risk")
     assert json.loads((workdir / "out/summary.json").read_text())["study"] == load_study().study
     client = mlflow.MlflowClient()
-    assert client.get_model_version_by_alias("risk", "champion").tags["dataset"] == "my loans"
+    tags = client.get_model_version_by_alias("risk", "champion").tags
+    assert (tags["dataset"], tags["recommended"]) == ("my loans", "True")
+    # The commands ran in the project's folder, which is not the store's.
+    places = {Path(run.info.artifact_uri).parents[1] for run in client.search_runs(["1"])}
+    assert places == {workdir / "mlruns/1"}
     assert {run.info.status for run in client.search_runs(["0", "1"])} == {"FINISHED"}

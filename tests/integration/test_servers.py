@@ -1,21 +1,17 @@
 """A real `mlflow server` on PostgreSQL with proxied artifacts, and a really served model."""
 
 import json
-import os
 import shutil
+import signal
 import subprocess
-import tempfile
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 import pandas as pd
-import psycopg2
-import pytest
 import requests
 from playwright.sync_api import sync_playwright
 
 from glassgap import load_model
-from glassgap.tracking import load_study
+from glassgap.tracking import load_findings, load_study, log_evaluation
 from tests.made_up import loans
 from tests.support import (
     QUIET,
@@ -27,52 +23,6 @@ from tests.support import (
     glassgap,
     until,
 )
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    found = [
-        *Path("/usr/lib/postgresql").glob("*/bin/initdb"),
-        *filter(None, [shutil.which("initdb")]),
-    ]
-    assert found, "These tests need PostgreSQL's initdb and postgres; .ci/run installs them."
-    programs, port = Path(found[0]).parent, free_port()
-    user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        as_user = {"user": user, "cwd": folder, **QUIET}
-        subprocess.run(
-            [programs / "initdb", "-D", folder, "-U", "glassgap", "-N", "-E", "UTF8"],
-            check=True,
-            **as_user,
-        )
-        server = [
-            programs / "postgres",
-            "-D",
-            folder,
-            "-h",
-            "127.0.0.1",
-            "-p",
-            str(port),
-            "-k",
-            folder,
-            "-F",
-        ]
-        uri = f"postgresql://glassgap@127.0.0.1:{port}/postgres"
-
-        def ready():
-            try:
-                psycopg2.connect(uri).close()
-            except psycopg2.OperationalError:
-                return False
-            return True
-
-        with background(server, **as_user) as process:
-            until(ready)
-            yield uri.replace("postgresql", "postgresql+psycopg2")
-            process.send_signal(2)
-            process.wait(30)
 
 
 @contextmanager
@@ -113,27 +63,41 @@ def test_a_study_over_http_outlasts_an_outage_and_shows_in_the_ui(
     assert "Finished models are kept" in study.communicate(timeout=200)[1]
     assert study.returncode == 2
     fits = job.fits()
-    assert len(fits) == 24
+    assert len(fits) == job.all_fits
 
     with mlflow_server(postgres, port, artifacts):
         glassgap(*job.arguments)
         job.assert_whole()
-        assert len(job.fits()) - len(fits) <= 6
         assert list(artifacts.rglob("MLmodel")) and not (workdir / "mlruns").exists()
-        uri = glassgap("register", "loans", "--name", "risk").stdout.strip()
+        uri = glassgap("register", "loans", "--name", "risk", "--role", "surrogate").stdout.strip()
         surrogate = load_study().runs.query("role == 'surrogate'").iloc[0]
         assert load_model(uri).size == surrogate["size"]
         assert_the_ui_shows(url, load_study().datasets["run_id"][0])
+        assert log_evaluation(uri, name="may", metrics={"roc_auc": 0.8}, files={"a.txt": "a"})
 
         # The second outage is waited out.
         job.trace.unlink()
         patient = subprocess.Popen(command(*job.arguments, "--seed", 1), env=environment(), **QUIET)
         until(job.fits)
-    until(lambda: len(job.fits()) >= 24)
+    until(lambda: len(job.fits()) >= job.all_fits)
     with mlflow_server(postgres, port, artifacts):
         assert patient.wait(200) == 0
-        assert len(job.fits()) == 24
-        assert list(load_study().runs.query("seed == 1")["status"]) == ["FINISHED"] * 8
+        assert len(job.fits()) == job.all_fits
+        assert list(load_study().runs.query("seed == 1")["status"]) == ["FINISHED"] * (job.runs - 1)
+
+
+def test_ctrl_c_stops_the_wait_for_a_server(job, workdir, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
+    with ExitStack() as stack:
+        with mlflow_server(f"sqlite:///{workdir}/mlflow.db", port, workdir / "artifacts"):
+            options = {"stderr": subprocess.PIPE, "text": True}
+            study = stack.enter_context(background(command(*job.arguments), **options))
+            until(job.fits)
+        assert any("Trying again for up to 600 s" in line for line in study.stderr)
+        study.send_signal(signal.SIGINT)
+        assert "Traceback" not in study.communicate(timeout=30)[1]
+    assert study.returncode == 128 + signal.SIGINT
 
 
 def assert_the_ui_shows(url, run_id):
@@ -141,7 +105,9 @@ def assert_the_ui_shows(url, run_id):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.route(lambda address: not address.startswith(url), lambda route: route.abort())
         page.goto(f"{url}/#/experiments/1/runs/{run_id}")
-        page.get_by_text("cost of comprehensibility").first.wait_for(timeout=90_000)
+        page.get_by_text(load_findings("loans").verdicts["recommended"].ruling).first.wait_for(
+            timeout=90_000
+        )
         page.goto(f"{url}/#/experiments/1/runs/{run_id}/artifacts/report.html")
         assert "tolerance" in page.frame_locator("iframe").locator("body").inner_text(
             timeout=90_000

@@ -75,7 +75,7 @@ def test_each_trial_is_a_step_of_a_metric(study):
     [run] = [run.info.run_id for run in runs("model") if run.data.tags["entry"] == "svm"]
     trials = pd.read_csv(client.download_artifacts(run, "trials.csv"))
     history = sorted((m.step, m.value) for m in client.get_metric_history(run, "trial_score"))
-    assert len(trials) == 2 and [step for step, _ in history] == [0, 1]
+    assert len(trials) == 2 and [step for step, _ in history] == [1, 2]
     assert [value for _, value in history] == pytest.approx(list(trials["merit"]))
 
 

@@ -31,13 +31,13 @@ def test_the_recommended_model_ships_unless_another_is_asked_for(workdir):
     assert result.model == result.white_box != result.surrogate
     said = call("register", "table", "--name", "risk")
     assert "Registered tree from table" in said.stderr
-    assert result.verdict.ruling in said.stderr.lower()
+    assert result.verdict.ruling in " ".join(said.stderr.lower().split())
     assert glassgap.load_model(said.stdout.strip()) == result.model
     assert glassgap.load_model(result.register("risk")) == result.model
     assert version_tags("risk")["recommended"] == "True"
 
     said = call("register", "table", "--name", "risk", "--role", "surrogate")
-    assert "The recommended model is tree." in said.stderr
+    assert "The recommended model is tree." in " ".join(said.stderr.split())
     assert glassgap.load_model(said.stdout.strip()) == result.surrogate
 
     for name in ("crédit 100%", "a+b&c=d;e", "m-1.0"):
