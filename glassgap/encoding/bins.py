@@ -55,12 +55,17 @@ class Bins:
     def _build(cls, train: TrainingSet, max_bins: int) -> Bins:
         codes = np.empty(train.ranks.matrix.shape, dtype=np.uint8, order="F")
         edges = []
-        for j in range(codes.shape[1]):
+        for j in range(len(train.encoder.ordered)):
             ranks, values = train.ranks.matrix[:, j].astype(np.intp), train.ranks.values(j)
             last = _last_ranks(totals(ranks, train.weights), max_bins)
             codes[:, j] = np.bincount(last + 1, minlength=len(values)).cumsum()[ranks]
             edges.append(np.concatenate([[-inf], midpoint(values[last], values[last + 1]), [inf]]))
         return cls(np.arange(len(edges)), codes, edges, np.array([len(e) - 1 for e in edges]))
+
+    def side(self, j: int, first: int, last: int) -> Side:
+        """Return the test that a row lies in bins ``first`` to ``last`` of column ``j``."""
+        edges = self.edges[j]
+        return Side(int(self.features[j]), edges[first], edges[last + 1], edges)
 
     def only(self, keep: Integers) -> Bins:
         edges = [self.edges[j] for j in keep]

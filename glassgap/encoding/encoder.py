@@ -264,8 +264,8 @@ class Encoder:
     def _category(self, column: Column) -> tuple[list[Feature], list[Feature]]:
         names, n_classes = self._cells.levels[column.name], self._labels.max() + 1
         cell = self._positions(column) * n_classes + self._labels
-        counts = np.bincount(cell, self._weights, (len(names) + 1) * n_classes)
-        counts = counts.reshape(-1, n_classes)
+        sums = np.bincount(cell, self._weights, (len(names) + 1) * n_classes)
+        counts = sums.astype(float).reshape(-1, n_classes)
         rows, named = counts[:-1].sum(axis=1), set(column.levels)
         by_weight = np.argsort(-rows, kind="stable").tolist()
         kept = [i for i in by_weight if names[i] in named][:MAX_LEVELS]

@@ -83,10 +83,10 @@ class BRCGClassifier(ReadableClassifier):
         by_size = np.argsort(np.bincount(train.labels, train.weights), kind="stable")
         wanted = train.labels == by_size[int(self.rules_for == "commoner")]
         tests = [
-            Side(j, *bounds, edges)
+            Side(j, low, high, edges)
             for j, edges in enumerate(Bins.of(train, self.n_bins).edges)
             for edge in edges[1:-1]
-            for bounds in ((-np.inf, edge), (edge, np.inf))
+            for low, high in ((-np.inf, edge), (edge, np.inf))
         ]
         holds = np.empty((len(tests), len(train)), dtype=np.float32)
         for row, (j, low, high, _) in zip(holds, tests, strict=True):

@@ -27,16 +27,16 @@ def class_labels(y: ArrayLike | None) -> tuple[NDArray[Any], Integers]:
     """Return the sorted classes and each row's position among them; refuse a continuous target."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-    if y.dtype.kind in "iuf":
-        _, rows = np.unique(y, return_counts=True)
+    target = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+    if target.dtype.kind in "iuf":
+        _, rows = np.unique(target, return_counts=True)
         if len(rows) > MAX_NUMBERED_CLASSES or (len(rows) > FEW_CLASSES and np.median(rows) <= 2):
             raise InputError(
                 f"The target looks continuous: it has {len(rows):,} different numbers in "
-                f"{len(y):,} rows. Cut it into classes first, or pass the classes as text."
+                f"{len(target):,} rows. Cut it into classes first, or pass the classes as text."
             )
-    check_classification_targets(y)
-    return np.unique(y, return_inverse=True)
+    check_classification_targets(target)
+    return np.unique(target, return_inverse=True)
 
 
 def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:

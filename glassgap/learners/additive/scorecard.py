@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from glassgap.encoding.bins import Bins, Side, refined_rule
+from glassgap.encoding.bins import Bins, refined_rule
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import RuleSearch
 from glassgap.learners.additive.newton import row_losses
@@ -89,10 +89,7 @@ def _refined(search: Stepwise, bins: Bins, chosen: Selection) -> Selection:
             without = design.T @ coefficients
             with_rule = row_losses(without + coefficients[row], train.labels)
             saving = train.weights * (row_losses(without, train.labels) - with_rule)
-            sides = [
-                Side(int(bins.features[j]), *bins.edges[j][[first, last + 1]], bins.edges[j])
-                for j, first, last in key
-            ]
+            sides = [bins.side(*side) for side in key]
             key = RuleTerm(refined_rule(train, sides, saving))
             design[row] = key.values(train.cells)
             # Under a ridge, two copies of a rule or of its opposite cost less than one.
