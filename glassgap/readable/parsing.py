@@ -71,19 +71,22 @@ def spell_levels(
     distinct: pd.Series, schema: Schema | None, known: Sequence[str] = ()
 ) -> pd.Series:
     """Return each cell's level as text, or missing."""
-    names, special = (
-        pd.Series(None, index=distinct.index, dtype="str"),
-        np.ones(len(distinct), bool),
-    )
-    if schema and len(distinct) > _PROBE_ROWS and isinstance(distinct.dtype, pd.StringDtype):
-        names = distinct.astype("str")
-        plain = names.str.fullmatch("[!-~]([ -~]*[!-~])?") & ~names.str.contains(r"(?:\.0+|:00)$")
-        plain &= ~names.str.lower().isin([*NO_VALUE, *schema.missing, "true", "false"])
-        special = ~(plain & names.isin(known) if known else plain).to_numpy()
-    # A float32 prints as the decimal that it stands for only while it keeps its type.
-    cells = distinct.to_numpy(np.float32) if is_float32(distinct) else distinct[special].tolist()
-    known = tuple(known)
-    names[special] = pd.array([read_level(cell, schema, known) for cell in cells], dtype="str")
+
+    def one_by_one(cells: pd.Series) -> list[str | None]:
+        # A float32 prints as the decimal that it stands for only while it keeps its type.
+        typed, levels = (
+            cells.to_numpy(np.float32) if is_float32(cells) else cells.tolist(),
+            tuple(known),
+        )
+        return [read_level(cell, schema, levels) for cell in typed]
+
+    if not (schema and len(distinct) > _PROBE_ROWS and isinstance(distinct.dtype, pd.StringDtype)):
+        return pd.Series(one_by_one(distinct), distinct.index, dtype="str")
+    names = distinct.astype("str")
+    plain = names.str.fullmatch("[!-~]([ -~]*[!-~])?") & ~names.str.contains(r"(?:\.0+|:00)$")
+    plain &= ~names.str.lower().isin([*NO_VALUE, *schema.missing, "true", "false"])
+    odd = ~(plain & names.isin(known) if known else plain).to_numpy()
+    names[odd] = pd.array(one_by_one(distinct[odd]), dtype="str")
     return names
 
 

@@ -125,8 +125,8 @@ def _amounts(
     limit = math.inf if shares and unit == "%" else 0.0
     schema = Schema(mark, unit, limit, float32=is_float32(cells), missing=missing)  # type: ignore[arg-type]
     values, stray = read_numbers(cells, schema, mark or ".")
-    sizes = np.abs(values[np.abs(values) > 0])
-    sizes = sizes[:: len(sizes) // 10_000 + 1]
+    sizes = np.flatnonzero(np.abs(values) > 0)
+    sizes = np.abs(values[sizes[:: len(sizes) // 10_000 + 1]])
     if shares and len(sizes) and (limit or (not unit and np.median(sizes) <= _LARGEST_SHARE)):
         # A round number, since the largest value is one row's own.
         limit = 2.0 ** math.ceil(math.log2(max(1.0, np.quantile(sizes, 0.9))) + 1)
@@ -162,9 +162,9 @@ def _cells_and_sample(
     points = sheet.decimal == "." or not (sheet.decimal or sheet.separator == ";")
     if points and (values := plain_numbers(cells)) is not None:
         return pd.Series(values, cells.index), []
-    present = cells.dropna()
-    distinct = factorize(present.iloc[:: len(present) // 2000 + 1])[1]
-    chosen = distinct.iloc[:: len(distinct) // 100 + 1].tolist()
+    present = np.flatnonzero(cells.notna())
+    distinct = factorize(cells.iloc[present[:: len(present) // 2000 + 1]])[1].tolist()
+    chosen = distinct[:: len(distinct) // 100 + 1]
     chosen = [plain_text(cell) if isinstance(cell, str) else cell for cell in chosen]
     return cells, [cell for cell in chosen if str(cell).lower() not in (*missing, *NO_NUMBER)]
 

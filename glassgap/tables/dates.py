@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -23,9 +24,10 @@ _DATE = rf"(?:{_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS})(?:[T ]\d\d?:\d\d.*)?"
 
 def looks_like_dates(cells: pd.Series) -> bool:
     """Say whether nearly all of a text column's first values are written as dates."""
-    first = [str(cell).lower() for cell in cells.dropna().head(200).tolist()]
-    dated = [bool(re.fullmatch(_DATE, cell, re.I)) for cell in first if cell not in NO_NUMBER]
-    return sum(dated) > 0.9 * len(dated)
+    first = Counter(map(str, cells.iloc[np.flatnonzero(cells.notna())[:200]].tolist()))
+    counts = {cell: count for cell, count in first.items() if cell.lower() not in NO_NUMBER}
+    dated = sum(count for cell, count in counts.items() if re.fullmatch(_DATE, cell, re.I))
+    return dated > 0.9 * sum(counts.values())
 
 
 def seconds(sheet: Sheet, name: str) -> Floats:

@@ -166,7 +166,11 @@ def _as_levels(sheet: Sheet, name: str, roles: Roles, marks: set[str], note: str
     cells = sheet.frame[name]
     values = levels(cells, roles.missing)
     missing = set(roles.missing)
-    if not cells.hasnans and (used := sorted(marks & set(values[values.isin(marks)].unique()))):
+    if (
+        marks
+        and not cells.hasnans
+        and (used := sorted(marks & set(values[values.isin(marks)].unique())))
+    ):
         note = "; ".join(filter(None, [note, f"{listed(used)} is a blank, as among the numbers"]))
         missing |= {mark.lower() for mark in used}
         values = levels(cells, tuple(missing))

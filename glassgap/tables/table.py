@@ -114,5 +114,14 @@ class Table:
 
 def as_cells(features: pd.DataFrame, columns: tuple[Column, ...]) -> Cells:
     """Lay out columns that have been read already, without applying their schemas again."""
-    plain = [Column(column.name, column.kind) for column in columns]
-    return replace(Cells.from_frame(features, plain), columns=columns)
+    values, levels = np.empty((len(features), len(columns)), order="F"), {}
+    for j, column in enumerate(columns):
+        if column.kind == "number":
+            values[:, j] = features[column.name]
+        else:
+            positions, names = pd.factorize(features[column.name].array, sort=True)
+            values[:, j], levels[column.name] = (
+                np.where(positions < 0, np.nan, positions),
+                tuple(names),
+            )
+    return Cells(columns, values, levels)
