@@ -12,10 +12,9 @@ from glassgap.learners.points_table.segments import DOWN, FREE, PEAK, UP, VALLEY
 from glassgap.learners.points_table.variables import Variable, stabilised
 from glassgap.readable.cells import Floats, Integers
 
-#: The log-likelihood by which a turn in the event rates must beat the better single direction.
-TURN_EVIDENCE = 8.0
-#: The log-likelihood by which one direction must beat the other to rule it out.
-TREND_EVIDENCE = 3.0
+#: The log-likelihood of the event rates by which a turn must beat both directions to be allowed,
+#: and by which one direction must beat the other to rule it out.
+EVIDENCE = 6.0
 #: What each digit beyond a round threshold costs, as a share of the price of a bin.
 DIGIT_PRICE = 0.7
 #: The standard errors by which a blank's event rate must differ from a bin's to order their points.
@@ -112,9 +111,9 @@ class Binner:
             segment(*slots, prices, variable.min_rows, self.max_bins, courses)[1]
             for courses in (UP, DOWN, PEAK, VALLEY)
         )
-        if max(peak, valley) > max(up, down) + TURN_EVIDENCE:
+        if max(peak, valley) > max(up, down) + EVIDENCE:
             return UP | DOWN | (PEAK if peak > valley else VALLEY)
-        return UP | DOWN if abs(up - down) < TREND_EVIDENCE else UP if up > down else DOWN
+        return UP | DOWN if abs(up - down) < EVIDENCE else UP if up > down else DOWN
 
 
 def _event_rates(counts: Floats) -> Floats:
