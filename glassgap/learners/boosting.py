@@ -52,6 +52,8 @@ class BoostingClassifier(MatrixClassifier):
     [False, True]
     """
 
+    trees_: BoostedTrees
+
     def __init__(
         self,
         *,
@@ -107,7 +109,9 @@ class BoostingClassifier(MatrixClassifier):
             "min_data_in_bin": 1,
             "feature_pre_filter": False,
             "seed": self.random_state or 0,
-            "force_row_wise": True,
+            "force_col_wise": True,
+            # In MB. Several fits wait to be resumed, each with its own histograms.
+            "histogram_pool_size": 32,
             "deterministic": True,
             "num_threads": 1,
             "metric": "none",
@@ -150,7 +154,7 @@ class BoostingPath:
             if self._grow(done + STEP) <= done:
                 break
             step = self._booster.predict(matrix, done, STEP, raw_score=True, num_threads=1)
-            margins = margins + step.reshape(len(matrix), -1)
+            margins = margins + np.reshape(step, (len(matrix), -1))
             done += STEP
             losses = -np.log(np.maximum(softmax(margins)[truth], 1e-15))
             # The margin ends the search on separable rows, whose loss falls for ever.

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from glassgap.learners.inputs import row_weights
 from glassgap.readable.cells import Floats, Integers
 
 
@@ -29,14 +30,14 @@ class MatrixClassifier(ClassifierMixin, BaseEstimator, ABC):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, dtype: type
     ) -> tuple[NDArray[Any], Integers, Floats | None]:
         """Return the rows that have weight, their classes' positions, and weights of mean 1."""
-        matrix, y = validate_data(self, X, y, **self._format(dtype))
-        check_classification_targets(y)
+        matrix, target = validate_data(self, X, y, **self._format(dtype))
+        check_classification_targets(target)
         weights = None
         if sample_weight is not None:
-            weights = _check_sample_weight(sample_weight, matrix, ensure_non_negative=True)
-            matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
-            weights = weights / weights.mean()
-        self.classes_, labels = np.unique(y, return_inverse=True)
+            given = row_weights(sample_weight, len(target))
+            kept = given > 0
+            matrix, target, weights = matrix[kept], target[kept], given[kept] / given[kept].mean()
+        self.classes_, labels = np.unique(target, return_inverse=True)
         return matrix, labels, weights
 
     def _rows(self, X: ArrayLike, dtype: type) -> NDArray[Any]:

@@ -29,6 +29,12 @@ class NetworkClassifier(MatrixClassifier):
         Mini-batches in all, so that cost does not grow with the table. Ten epochs are always
         allowed.
     random_state : int, default=0
+
+    Examples
+    --------
+    >>> X = [[x / 10] for x in range(-20, 20)]
+    >>> NetworkClassifier().fit(X, [x > 0 for (x,) in X]).predict([[-1], [1]]).tolist()
+    [False, True]
     """
 
     def __init__(

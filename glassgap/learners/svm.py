@@ -22,7 +22,7 @@ class KernelSVC(MatrixClassifier):
     """scikit-learn's SVC on a precomputed RBF kernel, which BLAS builds far faster than libsvm.
 
     ``predict_proba`` squashes the margins. It ranks rows and agrees with ``predict``, but it is
-    not calibrated.
+    not calibrated; a study calibrates it out of fold.
 
     Parameters
     ----------
@@ -33,6 +33,12 @@ class KernelSVC(MatrixClassifier):
     balanced : bool, default=False
         Weigh the classes equally. Otherwise a rare class that overlaps the other is given up on,
         and its rows are ranked poorly.
+
+    Examples
+    --------
+    >>> X = [[x / 10] for x in range(-20, 20)]
+    >>> KernelSVC().fit(X, [x > 0 for (x,) in X]).predict([[-1], [1]]).tolist()
+    [False, True]
     """
 
     def __init__(

@@ -72,6 +72,8 @@ class FittedBlackBox:
     ----------
     rounds : int or None
         The boosting rounds of a view; None for anything else.
+    calibration : PlattScaling or None
+        What the estimator's probabilities pass through.
     """
 
     preprocessor: Preprocessor
@@ -121,7 +123,7 @@ class FittedBlackBox:
 
     def probabilities(self, cells: Cells) -> Floats:
         """Return an array of shape (rows, classes). A class that training lacked gets 0."""
-        estimator = self.at(None).estimator
+        estimator: BaseEstimator = self.at(None).estimator
         probabilities = np.zeros((len(cells), self.n_classes))
         step = BLOCK_CELLS // max(len(self.preprocessor.design.sources), 1)
         for block in (slice(start, start + step) for start in range(0, len(cells), step)):
