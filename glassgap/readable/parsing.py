@@ -12,16 +12,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .schema import (
-    AMOUNT,
     DIGITS,
     NO_NUMBER,
     NO_VALUE,
+    PLAIN_DIGITS,
     SECONDS,
     Schema,
     blank_numbers,
     parse_number,
-    plain_text,
+    proven_mark,
     read_level,
+    settle_marks,
 )
 
 Floats = NDArray[np.float64]
@@ -32,7 +33,8 @@ Mask = NDArray[np.bool_]
 _TEXT, _NUMBER = "string[pyarrow]", "float64[pyarrow]"
 _USUAL_BLANKS = [case(word) for word in NO_NUMBER for case in (str.lower, str.upper, str.title)]
 _PROBE_ROWS = 200
-_AMOUNT = {mark: re.compile(pattern) for mark, pattern in AMOUNT.items()}
+#: If this many distinct cells all leave the decimal mark open, the others will too.
+_MOST_PROOFS = 10_000
 
 
 def as_pandas(frame: Any) -> pd.DataFrame:
@@ -109,8 +111,9 @@ def read_numbers(cells: pd.Series, schema: Schema | None, mark: str = "") -> tup
     values = np.where(stray, np.nan, values + 0.0)
     if schema is None:
         return values, stray
-    if schema.float32 or is_float32(cells):
-        values = _shortest_float32(values)
+    if not schema.widened:
+        single = slice(None) if schema.float32 or is_float32(cells) else plainly_widened(values)
+        values[single] = _shortest_float32(values[single])
     for blank in blank_numbers(schema):
         values[values == blank] = np.nan
     if schema.unit == "%" and schema.share_limit and (large := values > schema.share_limit).any():
@@ -125,35 +128,31 @@ def shown_mark(cells: pd.Series) -> str:
     """Return the decimal mark that a column's own cells prove, or ""."""
     if cells.dtype.kind in "iufbmM":
         return ""
-    head = [cell for cell in cells.head(_PROBE_ROWS).tolist() if isinstance(cell, str)]
-    head = [plain_text(cell) for cell in set(head) if "." in cell or "," in cell]
-    points, commas = (sum(map(bool, map(_AMOUNT[mark].fullmatch, head))) for mark in ".,")
-    if points == commas and len(cells) > _PROBE_ROWS:
-        text = _texts(cells)
-        marked = text.str.contains(".", regex=False) | text.str.contains(",", regex=False)
-        if marked.any():
-            text = text[marked.to_numpy(bool, na_value=False)].drop_duplicates()
-            text = text.str.replace("[\u00a0\u2009\u202f\u2019]", " ", regex=True).str.strip()
-            points, commas = (text.str.fullmatch(AMOUNT[mark]).sum() for mark in ".,")
-    return "" if points == commas else "." if points > commas else ","
+    if (mark := proven_mark(cells.head(_PROBE_ROWS).tolist())) or len(cells) <= _PROBE_ROWS:
+        return mark
+    text = _texts(cells)
+    marked = text.str.contains(".", regex=False) | text.str.contains(",", regex=False)
+    if not marked.any():
+        return ""
+    return proven_mark(text[marked.to_numpy(bool, na_value=False)].unique()[:_MOST_PROOFS].tolist())
 
 
 def decimal_marks(
     cells: Mapping[str, pd.Series], schemas: Mapping[str, Schema | None]
 ) -> dict[str, str]:
-    """Give each number column the decimal mark of training, unless these cells prove another.
+    """Settle the decimal mark of each number column that has a schema."""
+    proven = {name: shown_mark(cells[name]) for name, schema in schemas.items() if schema}
+    return settle_marks(proven, schemas)
 
-    A column's own cells come first. Then a change that other columns prove holds for it too.
-    """
-    usual = {name: schema.decimal for name, schema in schemas.items() if schema}
-    shown = {name: shown_mark(cells[name]) for name in usual}
-    changed = {mark for name, mark in shown.items() if mark and usual[name] not in ("", mark)}
-    proved = changed or set(shown.values()) - {""}
-    common = min(proved) if len(proved) == 1 else ""
-    return {
-        name: shown[name] or (common if changed or not mark else "") or mark
-        for name, mark in usual.items()
-    }
+
+def plainly_widened(values: Floats) -> Mask:
+    """Mark the fractions that are too long to have been typed, and yet are float32."""
+    with np.errstate(over="ignore"):
+        marked = (values.astype(np.float32) == values) & (np.floor(values) != values)
+    fractions = values[marked]
+    scale = 10.0 ** (PLAIN_DIGITS - 1 - np.floor(np.log10(np.abs(fractions))))
+    marked[marked] = np.round(fractions * scale) / scale != fractions
+    return marked
 
 
 def is_float32(cells: pd.Series) -> bool:

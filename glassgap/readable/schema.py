@@ -5,7 +5,7 @@ import math
 import re
 import struct
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
@@ -35,8 +35,10 @@ DIGITS = {
     for mark, other, lakhs in ((".", ",", "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"), (",", ".", ""))
 }
 #: A number with whatever sign and unit, by its decimal mark.
-AMOUNT = {mark: rf"[^0-9.,]{{0,6}}{DIGITS[mark]}(?:[^0-9.,]*| [^0-9 ][^ ]*)" for mark in DIGITS}
+_AMOUNT = {mark: rf"[^0-9.,]{{0,6}}{DIGITS[mark]}(?:[^0-9.,]*| [^0-9 ][^ ]*)" for mark in DIGITS}
 CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK"
+#: A fraction of more digits than this that is also a float32 was widened from one.
+PLAIN_DIGITS = 10
 SECONDS = {"seconds": 1, "hours": 3600, "days": 86400}
 
 _PARTS = re.compile(
@@ -66,8 +68,10 @@ class Schema:
     duration : {"seconds", "hours", "days", ""}
         What a duration, or a time of day, is counted in.
     float32 : bool
-        Whether training held single-precision numbers, whose widened forms stand for the shortest
-        decimal: 0.6000000238418579 is 0.6.
+        Whether training held single-precision numbers. Each stands for its shortest decimal, as
+        0.6000000238418579 does for 0.6. Otherwise only numbers as plainly widened as that one do.
+    widened : bool
+        Whether training held such numbers in double precision, so that they stand for themselves.
     missing : tuple of str
         More ways to write a blank, in lower case.
     words : tuple of (word, code)
@@ -83,30 +87,32 @@ class Schema:
     share_limit: float = 0.0
     duration: Literal["seconds", "hours", "days", ""] = ""
     float32: bool = False
+    widened: bool = False
     missing: tuple[str, ...] = ()
     words: tuple[tuple[str, float], ...] = ()
     rare_words: bool = False
     encoding: str = ""
 
 
-def read_number(cell: Any, schema: Schema | None) -> float:
+def read_number(cell: Any, schema: Schema | None, mark: str = "") -> float:
     """Read one cell of a number column: NaN if it is missing, ValueError if it is no number.
 
-    Without a schema, as in models of format 1, only plain numbers are read.
+    Without a schema, as in models of format 1, only plain numbers are read. ``mark`` is the decimal
+    mark, where other cells have settled it; see `row_marks`.
 
     Examples
     --------
     >>> read_number("7.500 €", Schema(decimal=",", unit="€"))
     7500.0
     """
-    value = parse_number(cell, schema)
+    value = parse_number(cell, schema, mark)
     if schema and schema.unit == "%" and "%" not in str(cell) and value > schema.share_limit > 0:
         raise ValueError(f"{cell!r} lacks its %")
     return value
 
 
 def parse_number(cell: Any, schema: Schema | None, mark: str = "") -> float:
-    """Like `read_number`, where the cell's column as a whole has shown the decimal ``mark``."""
+    """Like `read_number`, but take any bare number among percentages for a share."""
     if is_blank(cell):
         return math.nan
     try:
@@ -118,13 +124,15 @@ def parse_number(cell: Any, schema: Schema | None, mark: str = "") -> float:
         elif (seconds := _typed_seconds(cell)) is not None:
             value = seconds / SECONDS[schema.duration]
         else:
-            value = float(str(cell) if _dtype(cell) == "float32" else cell)
+            value = float(cell)
     except (TypeError, KeyError, OverflowError):
         raise ValueError(f"{cell!r} is not a number") from None
     if math.isinf(value):
         raise ValueError(f"{cell!r} is infinite")
-    if schema and schema.float32:
-        value = _shortest_float32(value)
+    if schema and not schema.widened:
+        plainly = value % 1 and float(f"{value:.{PLAIN_DIGITS}g}") != value
+        if schema.float32 or plainly or _dtype(cell) == "float32":
+            value = _shortest_float32(value)
     return math.nan if schema and value in blank_numbers(schema) else value + 0.0
 
 
@@ -149,6 +157,36 @@ def read_level(cell: Any, schema: Schema | None, levels: Sequence[str] = ()) -> 
     if name.lower() in NO_VALUE or name.lower() in schema.missing:
         return None
     return _spellings(tuple(levels))(name) if levels else name
+
+
+def row_marks(row: Mapping[str, Any], schemas: Mapping[str, Schema | None]) -> dict[str, str]:
+    """Settle the decimal marks for the number cells of a single row."""
+    return settle_marks({name: proven_mark([cell]) for name, cell in row.items()}, schemas)
+
+
+def proven_mark(cells: Iterable[Any]) -> str:
+    """Return the decimal mark by which more of the cells can be read, or ""."""
+    texts = {cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell)}
+    plain = list(map(plain_text, texts))
+    points, commas = (sum(map(bool, map(re.compile(_AMOUNT[m]).fullmatch, plain))) for m in ".,")
+    return "" if points == commas else "." if points > commas else ","
+
+
+def settle_marks(proven: Mapping[str, str], schemas: Mapping[str, Schema | None]) -> dict[str, str]:
+    """Give each number column the decimal mark of training, unless the cells prove another.
+
+    A column's own cells come first. Then a change that other columns prove holds for it too.
+    """
+    usual = {name: schema.decimal for name, schema in schemas.items() if schema}
+    changed = {
+        proven[name] for name, mark in usual.items() if mark and proven[name] not in ("", mark)
+    }
+    shown = changed or {proven[name] for name in usual} - {""}
+    common = min(shown) if len(shown) == 1 else ""
+    return {
+        name: proven[name] or (common if changed or not mark else "") or mark
+        for name, mark in usual.items()
+    }
 
 
 def is_blank(cell: Any) -> bool:

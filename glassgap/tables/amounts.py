@@ -18,6 +18,7 @@ from glassgap.readable.parsing import (
     factorize,
     is_float32,
     plain_numbers,
+    plainly_widened,
     read_numbers,
     shown_mark,
 )
@@ -123,8 +124,10 @@ def _amounts(
     elif not mark and sheet.separator and (cells % 1 > 0).any():
         mark = "."
     limit = math.inf if shares and unit == "%" else 0.0
-    schema = Schema(mark, unit, limit, float32=is_float32(cells), missing=missing)  # type: ignore[arg-type]
+    single = is_float32(cells)
+    schema = Schema(mark, unit, limit, float32=single, widened=not single, missing=missing)  # type: ignore[arg-type]
     values, stray = read_numbers(cells, schema, mark or ".")
+    schema = replace(schema, widened=not single and bool(plainly_widened(values).any()))
     sizes = np.flatnonzero(np.abs(values) > 0)
     sizes = np.abs(values[sizes[:: len(sizes) // 10_000 + 1]])
     if shares and len(sizes) and (limit or (not unit and np.median(sizes) <= _LARGEST_SHARE)):

@@ -32,6 +32,7 @@ def among_numbers(*words):
         (pd.to_timedelta(WHOLE, unit="D").astype(str), WHOLE, "in days"),
         ([Decimal(int(n)) / 10 for n in WHOLE], WHOLE / 10, ""),
         (np.float32(WHOLE / 10), WHOLE / 10, ""),
+        (np.float32(WHOLE / 10).astype(float), np.float32(WHOLE / 10), ""),
         ([str(n) if n % 2 else float(n) for n in WHOLE], WHOLE, ""),
     ],
 )
