@@ -39,7 +39,9 @@ def show(model_uri: str, form: str, dialect: str | None, ids: tuple[str, ...]) -
     if form == "sql":
         names = [name.strip() for listed in ids for name in listed.split(",")]
         text = to_sql(model, dialect, list(filter(None, names)))
+    elif form == "text":
+        text = str(model)
     else:
-        text = {"text": str, "json": to_json, "python": to_python, "pmml": to_pmml}[form](model)
+        text = {"json": to_json, "python": to_python, "pmml": to_pmml}[form](model)
     # As bytes, so that neither the locale nor the platform's line ends change a name in an export.
     click.echo(text.rstrip("\n").encode())

@@ -178,7 +178,7 @@ class Encoder:
             amounts = values[self._cells.ordinary(column)]
             ones = np.count_nonzero(amounts == 1)
             flag = bool(0 < ones == np.count_nonzero(amounts) < len(amounts))
-            whole = bool((np.abs(np.rint(amounts)) == amounts).all())
+            whole = bool((np.rint(amounts).clip(0, 9999) == amounts).all())
             return replace(column, flag=flag, whole=whole)
         names = self._cells.levels[column.name]
         rows = np.bincount(self._positions(column), self._weights > 0)[: len(names)]

@@ -5,13 +5,14 @@ nothing else of glassgap, and only libraries that MLflow itself brings.
 """
 
 from .additive import Additive, Risk
+from .blocks import Bin, Block
 from .cells import Cells, Column, ModelError
 from .conditions import Categories, Condition, Interval
 from .evidence import Evidence
 from .export import to_pmml, to_python, to_sql
 from .model import Label, Model
 from .partition import Partition, Rule
-from .points_table import Bin, Block, PointsTable, Scale
+from .points_table import PointsTable, Scale
 from .rule_list import RuleList
 from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
 from .storage import from_json, to_json

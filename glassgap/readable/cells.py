@@ -45,7 +45,7 @@ class Column:
     flag : bool
         Whether the training numbers were only 0 and 1. Only the wording depends on it.
     whole : bool
-        Whether they were all whole and not negative, as counts are. Only the wording depends on it.
+        Whether they were all whole, from 0 to 9999, as counts and years are. For wording only.
     levels : tuple of str
         The levels that had enough training rows to be named.
     order : tuple of str

@@ -71,24 +71,27 @@ class Condition(ABC):
     def _values(self) -> str:
         """Word the amounts or levels that pass, without the column's name."""
 
+    @abstractmethod
+    def _mistakable(self) -> list[str]:
+        """Name the blank and the codes that fail, but that :attr:`test` might seem to pass."""
+
     def _codes(self, inside: bool) -> list[str]:
         return []
 
     def sentence(self, every_blank: bool = False) -> str:
         """Word the condition. Blanks that training never saw appear only with ``every_blank``."""
-        name, also, but = title(self.column), self._codes(True), self._codes(False)
+        name, also = title(self.column), self._codes(True)
         if self.missing and (self.column.blanks or every_blank or not (self.has_ordinary or also)):
             also = ["missing", *also]
-        elif self.column.blanks and not self.missing:
-            but = ["missing", *but]
         if not self.has_ordinary:
             return f"{name} is {' or '.join(also) or 'impossible'}"
-        if not (test := self.test):
-            if self.missing and not but:
-                return f"{name} is anything"
-            return f"{name} is not {' and not '.join(but or ['missing'])}"
-        text = " or ".join([test, *also])
-        return f"{text} (not {', not '.join(but)})" if but else text
+        if not self.test:
+            codes = self._codes(False)
+            blank = not self.missing and (self.column.blanks or not codes)
+            but = " and not ".join(["missing"] * blank + codes)
+            return f"{name} is not {but}" if but else f"{name} is anything"
+        text, but = " or ".join([self.test, *also]), ", not ".join(self._mistakable())
+        return f"{text} (not {but})" if but else text
 
     @property
     def label(self) -> str:
@@ -185,6 +188,14 @@ class Interval(Condition):
         ends = (("over", self.low), ("up to", self.high))
         return " ".join(f"{word} {spelt(x)}" for word, x in ends if abs(x) < inf) or "any amount"
 
+    def _mistakable(self) -> list[str]:
+        words = dict(self.column.schema.words).values() if self.column.schema else ()
+        failing = {x for x in self.column.codes if self.low < x <= self.high} - {
+            *self.codes,
+            *words,
+        }
+        return [text for code, text in code_names(self.column).items() if code in failing]
+
     def _codes(self, inside: bool) -> list[str]:
         names = code_names(self.column)
         return [text for code, text in names.items() if (code in self.codes) == inside]
@@ -226,6 +237,9 @@ class Categories(Condition):
             return f"{title(self.column)} is {'not ' if self.negated else ''}{items[0]}"
         listed = abridged(items, len(self.levels)) or ", ".join(items)
         return f"{title(self.column)} is {'none' if self.negated else 'one'} of {listed}"
+
+    def _mistakable(self) -> list[str]:
+        return ["missing"] if self.negated and self.column.blanks and not self.missing else []
 
     def _values(self) -> str:
         if not self.negated:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from .cells import Cells, Column, Floats, Integers
 from .conditions import Categories, Condition, all_hold
-from .wording import printable, title
+from .wording import abridged, level_items, printable, title
 
 MAX_REASONS = 4
 SEPARATOR = "; "
@@ -108,6 +108,8 @@ def describe(state: Condition) -> str:
         known = {*state.column.levels, *state.column.order} - state.levels
         if 0 < len(known) < len(state.levels) and state.label != "any other":
             return f"{title(state.column)} is {state.label}"
+        if abridged(level_items(state.column, state.levels), len(state.levels)):
+            return f"{title(state.column)} is none of the levels that the model lists"
     return state.test if state.has_ordinary and state.test else str(state)
 
 

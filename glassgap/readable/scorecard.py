@@ -177,9 +177,10 @@ class Scorecard(Additive):
             for term in self.terms
             if isinstance(term, LinearTerm) and not term.column.blanks
         ]
-        counts_as = f"Where training saw none, a blank counts as: {', '.join(fills)}."
-        has_rules = any(isinstance(term, RuleTerm) for term in self.terms)
-        return " ".join(filter(None, [has_rules and super().blank_rule, fills and counts_as]))
+        rules = super().blank_rule if self.evidence else ""
+        if not fills:
+            return rules
+        return f"{rules} Where training saw none, a blank counts as: {', '.join(fills)}.".lstrip()
 
     def _lines(self) -> Iterator[str]:
         heads = ["points"] if len(self.intercept) == 1 else list(map(printable, self.classes))

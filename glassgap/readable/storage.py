@@ -12,11 +12,12 @@ import numpy as np
 from pydantic import ValidationError
 
 from . import documents as d
+from .blocks import Bin, Block
 from .cells import Column, ModelError
 from .conditions import Categories, Condition, Interval
 from .model import Model
 from .partition import Rule
-from .points_table import Bin, Block, PointsTable
+from .points_table import PointsTable
 from .rule_list import RuleList
 from .scorecard import LinearTerm, RuleTerm, Scorecard, Term
 from .tree import Leaf, Node, Split, Tree

@@ -5,7 +5,7 @@ from contextlib import closing
 import pandas as pd
 import psycopg2
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from psycopg2.extras import execute_values
 from psycopg2.sql import SQL, Identifier
 from py4j.protocol import Py4JJavaError
@@ -17,7 +17,7 @@ from tests.readable.examples import APPLICANTS, READABLE, TABLE, UNREADABLE, ech
 from tests.readable.strategies import KINDS, OUTPUTS, assert_same_answers, models_and_rows, stump
 
 TYPES = {"f": "double precision", "i": "bigint", "b": "boolean"}
-few = settings(max_examples=15, phases=["generate"])
+few = settings(max_examples=15)
 
 
 def records(frame):
@@ -97,8 +97,9 @@ def test_pmml_answers_as_the_model_does(run_pmml, kind):
     @given(models_and_rows([kind]))
     def check(case):
         model, frame = case[0], case[1].head(25)
-        assume("prediction" not in frame)
-        assert_same_answers(run_pmml(model, frame)[OUTPUTS], model.predict(frame))
+        # An answer gives way to a column or a target of the same name.
+        found = run_pmml(model, frame).rename(columns={"prediction_": "prediction"})
+        assert_same_answers(found[OUTPUTS], model.predict(frame))
 
     check()
 

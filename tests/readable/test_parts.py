@@ -78,7 +78,7 @@ def test_blanks_and_codes_are_worded_and_scored_apart_from_amounts():
         8: {
             "prediction": "good",
             "probability": 0.5,
-            "reason": 'age <= 30 (not missing, not code -9 "no record")',
+            "reason": 'age <= 30 (not code -9 "no record")',
         },
         9: {"prediction": "good", "probability": 0.1, "reason": "no rule applies"},
     }

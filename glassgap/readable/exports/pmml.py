@@ -7,10 +7,11 @@ from xml.etree.ElementTree import Element, indent, tostring
 from xml.sax.saxutils import unescape
 
 from ..additive import Additive
+from ..blocks import Block
 from ..cells import Column, ModelError
 from ..model import Label, Model
 from ..partition import Partition
-from ..points_table import Block, PointsTable
+from ..points_table import PointsTable
 from ..reasons import MAX_REASONS
 from ..schema import blank_numbers
 from ..tree import Leaf, Node, Tree
@@ -67,8 +68,6 @@ class _Writer:
         self.model = model
         *self.layers, answers = formulas(model)
         self.answers = {step.name: step for step in answers}
-        if clash := [column.name for column in model.columns if column.name in OUTPUTS]:
-            raise ModelError(f"PMML gives the name {clash[0]!r} to an answer; rename that column.")
         self.fields = Fields(model)
         self.label_type = data_type(model.classes[0])
         self.is_scorecard = (
@@ -118,7 +117,9 @@ class _Writer:
         kind = {"prediction": self.label_type, "probability": "double", "points": "double"}
         settings = {"feature": "transformedValue", "dataType": kind.get(name, "string")} | settings
         optype = "continuous" if name in ("probability", "points") else "categorical"
-        return element("OutputField", *content, name=name, optype=optype, **settings)
+        return element(
+            "OutputField", *content, name=self.fields.name(name), optype=optype, **settings
+        )
 
     def _computed(self, name: str) -> Element:
         formula = Ref("reasons") if name == "reason" else self.answers[name].formula

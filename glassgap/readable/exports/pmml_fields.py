@@ -30,7 +30,8 @@ def _ways(condition: Condition) -> _Ways:
         return [[("=", level)] for level in levels]
     assert isinstance(condition, Interval)
     ways: _Ways = [[(sign, float(x)) for sign, x in condition.limits]] * condition.has_ordinary
-    return [*ways, *([("=", float(code))] for code in sorted(condition.codes))]
+    ways.extend([("=", float(code))] for code in sorted(condition.codes))
+    return ways
 
 
 class Fields:
@@ -52,8 +53,8 @@ class Fields:
     def derived(self, steps: Iterable[Step]) -> Iterator[Element]:
         for column in self.model.columns:
             if (name := self._cells[column.name]) != column.name:
-                for step, kind, expression in reading(self.model, column, self.name):
-                    yield self._field(step or name, kind, expression)
+                for own, kind, expression in reading(self.model, column, self.name):
+                    yield self._field(own or name, kind, expression)
         for step in steps:
             yield self._field(self.name(step.name), step.type, self.expression(step.formula))
 
@@ -99,7 +100,8 @@ class Fields:
                     (self.expression(test), self.expression(value)) for test, value in branches
                 ]
                 return first_of(pairs, self.expression(otherwise))
-            case Lookup(position, (*values, last)):
+            case Lookup(position, listed):
+                *values, last = listed
                 tests = (Apply("=", (position, i)) for i in range(len(values)))
                 return self.expression(Case(tuple(zip(tests, values, strict=True)), last))
             case Column():

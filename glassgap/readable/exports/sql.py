@@ -99,8 +99,8 @@ def _chain(layers: list[_Layer], database: Database, quote: set[str]) -> exp.Sel
         items: list[exp.Expr] = []
         for name in wanted:
             identifier = exp.Identifier(this=name, quoted=name in quote)
-            named = exp.Alias(this=layer.get(name), alias=identifier)
-            items.append(named if name in layer else exp.Column(this=identifier))
+            defined = exp.Alias(this=layer.get(name), alias=identifier)
+            items.append(defined if name in layer else exp.Column(this=identifier))
         if any(name in layer for name in wanted):
             selects.append(exp.Select(expressions=items))
             columns = (c for item in items for c in item.find_all(exp.Column, bfs=False))
@@ -171,7 +171,8 @@ class _Writer:
 
     def _test(self, condition: Condition) -> exp.Expr:
         """Write a test. It may be NULL where it does not hold, so it must never be negated."""
-        cell, ways = self.value(condition.column), []
+        cell = self.value(condition.column)
+        ways: list[exp.Expr] = []
         present = exp.not_(cell.is_(exp.null()))
         if isinstance(condition, Categories):
             listed = cell.isin(*map(self.database.text, sorted(condition.levels)))

@@ -22,6 +22,7 @@ _PADDING = " \t\u00a0\r\n"
 
 #: The layers that read a column, each with its named expressions. The last name is ``value``.
 Reading = list[dict[str, exp.Expr]]
+_Branches = list[tuple[exp.Expr, exp.Expr]]
 
 
 def first_of(branches: Iterable[tuple[exp.Expr, exp.Expr]], otherwise: exp.Expr) -> exp.Expr:
@@ -80,7 +81,7 @@ class Reader:
         text, literal = self._step("text"), self.database.text
         word = exp.Lower(this=text.copy())
         typed = exp.not_(self._sql(self.database.is_text))
-        branches = [(self._among(word, blank_words(self.column)), exp.null())]
+        branches: _Branches = [(self._among(word, blank_words(self.column)), exp.null())]
         if self.column.schema is None and self.database.has_booleans:
             branches.append((exp.and_(typed, self._among(word, ["nan", "-nan"])), exp.null()))
         for level, spellings in level_spellings(self.model, self.column).items():
@@ -131,7 +132,7 @@ class Reader:
     def _amount(self) -> exp.Expr:
         word, number = self._step("word"), self.database.number
         blank = exp.or_(self._sql("word IS NULL"), self._among(word, blank_words(self.column)))
-        branches = [(blank, exp.null())]
+        branches: _Branches = [(blank, exp.null())]
         for text, code in number_words(self.column).items():
             branches.append((word.eq(self.database.text(text)), number(code)))
         if self._schema.rare_words:
@@ -149,7 +150,7 @@ class Reader:
 
     def _checked(self) -> exp.Expr:
         amount, number, schema = self._step("amount"), self.database.number, self._schema
-        branches = [(amount.eq(number(x)), exp.null()) for x in blank_numbers(schema)]
+        branches: _Branches = [(amount.eq(number(x)), exp.null()) for x in blank_numbers(schema)]
         if schema.unit == "%":
             large = [amount > number(schema.share_limit), exp.not_(self._percent())]
             large += [amount.neq(number(code)) for code in self.column.codes]
