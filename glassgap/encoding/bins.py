@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from glassgap.encoding.encoder import midpoint
+from glassgap.encoding.features import midpoint
 from glassgap.encoding.training_set import TrainingSet, totals
 from glassgap.readable import Condition
 from glassgap.readable.cells import Floats, Integers, Mask

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,7 +10,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from glassgap.encoding.encoder import Encoder, Feature, encode, midpoint
+from glassgap.encoding.encoder import Encoder
+from glassgap.encoding.features import encode
+from glassgap.encoding.memory import reachable_arrays
+from glassgap.encoding.ranks import Ranks
 from glassgap.readable import Cells, Label
 from glassgap.readable.cells import Floats, Integers
 
@@ -92,7 +95,7 @@ class TrainingSet:
     @property
     def nbytes(self) -> int:
         """The bytes of every array that this set holds, whatever has been computed from it too."""
-        return sum(array.nbytes for array in _arrays(self))
+        return sum(array.nbytes for array in reachable_arrays(self))
 
     @property
     def unmerged(self) -> tuple[Cells, Integers, Floats]:
@@ -185,28 +188,6 @@ class TrainingSet:
         return Ranks(self.encoder.ordered, self.cells)
 
 
-class Ranks:
-    """Features as dense ranks. scikit-learn's trees work in float32, which blurs close numbers."""
-
-    def __init__(self, features: Sequence[Feature], cells: Cells) -> None:
-        self._features, self._cells = features, cells
-        self.matrix: NDArray[np.float32] = np.empty((len(cells), len(features)), np.float32, "F")
-        for j, feature in enumerate(features):
-            self.matrix[:, j] = np.unique(feature.values(cells), return_inverse=True)[1]
-
-    def values(self, feature: int) -> Floats:
-        """Return the value that has each rank."""
-        ranks = self.matrix[:, feature].astype(np.intp)
-        values = np.empty(ranks.max() + 1)
-        values[ranks] = self._features[feature].values(self._cells)
-        return values
-
-    def threshold(self, feature: int, rank: float) -> float:
-        """Return the threshold on the values that splits them as ``ranks <= rank`` does."""
-        below, above = self.values(feature)[int(rank) : int(rank) + 2]
-        return float(midpoint(below, above))
-
-
 def _sparse(targets: Floats) -> Floats:
     """Keep each row's likeliest classes, and give the rest's share to one of them, drawn fairly."""
     if targets.shape[1] <= MAX_SOFT_CLASSES:
@@ -218,32 +199,6 @@ def _sparse(targets: Floats) -> Floats:
     drawn = np.random.default_rng(0).random((len(rest), 1)) * below[:, -1:]
     sparse[np.arange(len(rest)), (below >= drawn).argmax(axis=1)] += below[:, -1]
     return sparse
-
-
-def _arrays(root: object) -> Iterator[NDArray[Any]]:
-    """Yield each array that can be reached through containers and encoded data, once."""
-    seen: set[int] = set()
-    waiting = [root]
-    while waiting:
-        if id(item := waiting.pop()) in seen:
-            continue
-        seen.add(id(item))
-        if isinstance(item, np.ndarray):
-            if isinstance(item.base, np.ndarray):
-                waiting.append(item.base)
-            else:
-                yield item
-        elif isinstance(item, Feature):
-            waiting.append(item.seen)
-        elif isinstance(item, Cells):
-            waiting.append(item.values)
-        elif isinstance(item, dict):
-            waiting += item.values()
-        elif isinstance(item, list | tuple):
-            # A cache asks often, and long lists of plain numbers would take most of the time.
-            waiting += item if item and not isinstance(item[0], list | int | float) else ()
-        elif type(item).__module__.startswith(("glassgap.encoding", "glassgap.learners")):
-            waiting += getattr(item, "__dict__", {}).values()
 
 
 def totals(groups: NDArray[np.integer], weights: Floats, length: int = 0) -> Floats:

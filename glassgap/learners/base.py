@@ -175,6 +175,8 @@ class ReadableClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         if is_frame(X):
             frame = as_pandas(X)
+            if any(isinstance(name, str) for name in frame.columns):
+                frame = frame.rename(columns=str)  # scikit-learn refuses a mix of types.
             validate_data(self, frame, reset=reset, skip_check_array=True)
             return frame
         matrix = validate_data(

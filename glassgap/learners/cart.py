@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sklearn.tree import DecisionTreeClassifier
 
-from glassgap.encoding.training_set import Ranks, TrainingSet
+from glassgap.encoding.ranks import Ranks
+from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import Goal, ReadableClassifier, counted, weights_for
 from glassgap.learners.tree_batch import TreeBatch
 from glassgap.readable import Categories, Condition, Leaf, Model, Node, Split, Tree

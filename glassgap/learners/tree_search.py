@@ -150,7 +150,7 @@ def _histogram(
 def _split_losses(
     counts: Floats, bins: Integers, directions: Integers, error_cost: float
 ) -> Floats:
-    """Return the loss of splitting after each bin; infinite where that is no new, lawful split."""
+    """Return the loss of splitting after each bin; infinite where that is no new, allowed split."""
     n_features, n_bins, n_classes = counts.shape
     losses = np.full((n_features, n_bins), np.inf)
     totals, below = np.zeros(n_classes), np.zeros(n_classes)

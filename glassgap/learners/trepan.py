@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from glassgap.encoding.encoder import encode
+from glassgap.encoding.features import encode
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.base import ReadableClassifier
 from glassgap.learners.cart import CartClassifier, Cut, as_tree

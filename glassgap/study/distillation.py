@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
-from glassgap.encoding.encoder import encode
+from glassgap.encoding.features import encode
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.evaluation.predictors import ModelPredictor, Predictions, Predictor
 from glassgap.readable import Cells

@@ -94,8 +94,9 @@ def test_a_frame_gives_the_same_model_however_its_numbers_are_typed():
         np.testing.assert_array_equal(fitted.predict_proba(frame), expected.predict_proba(X))
 
 
-def test_a_model_of_a_frame_with_numbered_columns_scores_that_frame():
-    numbered = X.set_axis([10, 20, 30, 40, 50], axis=1)
+@pytest.mark.parametrize("names", [[10, 20, 30, 40, 50], [2019, "age", 2020, "job", 2021]])
+def test_a_model_of_a_frame_with_numbered_columns_scores_that_frame(names):
+    numbered = X.set_axis(names, axis=1)
     fitted = ScorecardClassifier().fit(numbered, y)
     assert list(fitted.model_.predict(numbered)["prediction"]) == list(fitted.predict(numbered))
 

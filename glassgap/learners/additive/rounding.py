@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glassgap.encoding.encoder import encode
+from glassgap.encoding.features import encode
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.legibility import without_overlaps
 from glassgap.readable import RuleTerm, Scorecard, Term

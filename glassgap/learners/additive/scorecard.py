@@ -100,4 +100,5 @@ def _refined(search: Stepwise, bins: Bins, chosen: Selection) -> Selection:
                 continue
         terms[key] = price_and_sign
         kept.append(row)
-    return search.lawful(Selection(terms, search.likelihood.fit(design[kept], coefficients[kept])))
+    refitted = search.likelihood.fit(design[kept], coefficients[kept])
+    return search.with_valid_signs(Selection(terms, refitted))

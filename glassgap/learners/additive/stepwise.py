@@ -103,7 +103,7 @@ class Stepwise:
             chosen = min((self._without(chosen, key) for key in chosen.terms), key=lambda s: s.cost)
         return chosen
 
-    def lawful(self, chosen: Selection) -> Selection:
+    def with_valid_signs(self, chosen: Selection) -> Selection:
         """Drop terms until no weight goes against a stated direction."""
         return self._without(chosen, chosen.wrong_signs[0]) if chosen.wrong_signs else chosen
 
@@ -119,7 +119,7 @@ class Stepwise:
     def _without(self, chosen: Selection, key: Key) -> Selection:
         terms = {other: value for other, value in chosen.terms.items() if other != key}
         fit = self.likelihood.without_term(chosen.fit, list(chosen.terms).index(key))
-        return self.lawful(Selection(terms, fit))
+        return self.with_valid_signs(Selection(terms, fit))
 
     def _extended(self, chosen: Selection, taken: Key | None = None) -> Selection | None:
         """Add the best term that is neither in nor ``taken``."""
@@ -149,8 +149,8 @@ class Stepwise:
             for net, key, price_and_sign, values in options[: 3 if likelihood.outputs == 1 else 1]
             if net >= options[0][0] - 0.3 * abs(options[0][0])
         )
-        lawful = (option for option in refitted if not option.wrong_signs)
-        return min(lawful, key=lambda option: option.cost, default=None)
+        valid = (option for option in refitted if not option.wrong_signs)
+        return min(valid, key=lambda option: option.cost, default=None)
 
     def _boxes(self, rules: RuleSearch, fit: Fit) -> list[Box]:
         residuals, curvatures = self.likelihood.derivatives(fit)

@@ -19,7 +19,7 @@ from glassgap.learners.league.growing import Problem, grow
 from glassgap.learners.league.reduction import league_importances
 from glassgap.learners.league.surrogates import assignment_tree
 from glassgap.learners.league.teams import Estimators, Team
-from glassgap.learners.league.training import Plan, RoutingCount, Training, require
+from glassgap.learners.league.training import Plan, RoutingCount, Trainer, require
 from glassgap.learners.tree_batch import Path, TreeBatch
 from glassgap.readable import Column, Interval
 from glassgap.readable.cells import Floats, Integers
@@ -83,9 +83,9 @@ class _LeagueOfExperts(BaseEstimator):
             self.dsel_fraction,
             self.validation_fraction,
         )
-        training = Training(problem, plan, self._recruiter(problem, classes, rng), rng)
-        self.league_ = training.best(self.n_restarts)
-        router, team, dsel = self.league_.router, self.league_.team, training.pulling
+        trainer = Trainer(problem, plan, self._recruiter(problem, classes, rng), rng)
+        self.league_ = trainer.best(self.n_restarts)
+        router, team, dsel = self.league_.router, self.league_.team, trainer.pulling
         self.anchors_, self.routing_features_ = router.anchors, router.features
         self.experts_ = team.members
         self.feature_importances_ = league_importances(dsel, router.assign(dsel.X), team, rng)

@@ -19,7 +19,7 @@ from glassgap.learners.league.growing import Problem, grow
 from glassgap.learners.league.rule_set import RuleSet, ranked
 from glassgap.learners.league.selection import by_gain
 from glassgap.learners.league.surrogates import claims, one_versus_rest
-from glassgap.learners.league.training import League, Plan, RoutingCount, Training, require
+from glassgap.learners.league.training import League, Plan, RoutingCount, Trainer, require
 from glassgap.learners.tree_batch import Path, TreeBatch, covered
 from glassgap.readable import Column, Condition, Model, Rule, RuleList
 from glassgap.readable.conditions import merge
@@ -135,17 +135,17 @@ class RuleLoEClassifier(ReadableClassifier):
             require(name, getattr(self, name), least)
         X, classes = np.ascontiguousarray(train.ordered), train.classes
         problem = Problem(X, train.labels, train.weights, len(classes))
-        training, plain = self._training(problem), self.procedure == "plain"
+        trainer, plain = self._trainer(problem), self.procedure == "plain"
 
         def conditions(path: Path) -> tuple[Condition, ...]:
             return merge(train.encoder.ordered[j].condition(low, high) for j, low, high in path)
 
         if self.max_size is not None and not plain:
-            paths = self._candidates(problem, training)
+            paths = self._candidates(problem, trainer)
             chosen = by_gain(problem, paths, self.max_size, self.condition_cost)
             rules = [Rule(conditions(path)) for path in chosen]
             return counted(RuleList(rules=tuple(rules), classes=classes), train)
-        league = training.best(1 if plain else self.n_restarts)
+        league = trainer.best(1 if plain else self.n_restarts)
         surrogates = one_versus_rest(problem, league.router, self.surrogate_depth)
         joined = [
             (conditions(way + path), int(expert.decision[leaf]))
@@ -168,7 +168,7 @@ class RuleLoEClassifier(ReadableClassifier):
             features=train.encoder.ordered,
         )
 
-    def _training(self, problem: Problem) -> Training:
+    def _trainer(self, problem: Problem) -> Trainer:
         init, pull, step, n_iter = _SETTINGS[self.procedure]
         plan = Plan(
             self.n_experts,
@@ -180,12 +180,12 @@ class RuleLoEClassifier(ReadableClassifier):
             validation_fraction=self.validation_fraction,
         )
         recruit = partial(grow, problem, depth=self.max_depth)
-        return Training(problem, plan, recruit, check_random_state(self.random_state))
+        return Trainer(problem, plan, recruit, check_random_state(self.random_state))
 
-    def _candidates(self, problem: Problem, training: Training) -> Iterator[Path]:
+    def _candidates(self, problem: Problem, trainer: Trainer) -> Iterator[Path]:
         """Yield the paths to all nodes, not only leaves, of every restart's experts."""
         for _ in range(self.n_restarts):
-            league = training.best(1)
+            league = trainer.best(1)
             surrogates = one_versus_rest(problem, league.router, self.surrogate_depth)
             for way, expert in self._pairs(problem, league, surrogates):
                 yield from (way + path for _, path in expert.nodes())

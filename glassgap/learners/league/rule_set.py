@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glassgap.encoding.encoder import Feature, encode
+from glassgap.encoding.features import Feature, encode
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.league.surrogates import most_confident
 from glassgap.learners.league.training import League

@@ -64,7 +64,7 @@ def require(name: str, value: object, allowed: int | tuple[str, ...]) -> None:
         raise InputError(f"{name} must be an integer of at least {allowed}, not {value!r}.")
 
 
-class Training:
+class Trainer:
     """The splits and routing features that all restarts share.
 
     ``recruit`` fits one expert to each of the sets of rows that it is given.
