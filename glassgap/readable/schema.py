@@ -215,6 +215,7 @@ def level_key(name: str) -> str:
     return {"true": "1.", "false": "0."}.get(key) or re.sub(r"^b'(.*)'$", r"\1", key)
 
 
+@lru_cache(maxsize=2**14, typed=True)
 def name_key(name: object) -> str:
     """Spell a column's name without regard to case, spacing, underscores or Unicode form."""
     # A tuple taken from a pandas MultiIndex prints its numbers as np.int64(2).
