@@ -31,6 +31,8 @@ from glassgap.stats.view import View
 from glassgap.tables.pmlb_sets import manifest
 
 Measured = dict[tuple[str, int], Any]
+#: The most rows of a small set. Beyond it, the stock protocol fits only its white boxes.
+SMALL = 1000
 PAPER_VIEW = View("f1", "test")
 
 
@@ -48,18 +50,17 @@ def run_ours(dataset: str, seed: int) -> dict[str, Any]:
 def run_stock(dataset: str, seed: int) -> dict[str, Any]:
     run = contest(dataset, recipe="paper", seed=seed)
     features, labels = run.dataset.table.features.to_numpy(float), run.dataset.rows.labels
-    return stock_runs(features, labels, run.layout.splits[0].train, run.layout.tests[0])
+    train, test = run.layout.splits[0].train, run.layout.tests[0]
+    return stock_runs(features, labels, train, test, white_only=len(labels) > SMALL)
 
 
-def measure(
-    run: Callable[[str, int], Any], folder: Path, seeds: int, large_seeds: int, small: int
-) -> Measured:
+def measure(run: Callable[[str, int], Any], folder: Path, seeds: int, large_seeds: int) -> Measured:
     """Run what the folder lacks, the small sets first, and read the rest."""
     sets = sorted(manifest().values(), key=lambda s: s.rows * s.features)
     folder.mkdir(parents=True, exist_ok=True)
     measured = {}
     for listing in (s for s in sets if s.in_paper):
-        for seed in range(seeds if listing.rows <= small else large_seeds):
+        for seed in range(seeds if listing.rows <= SMALL else large_seeds):
             path = folder / f"{listing.name}-{seed}.json"
             if not path.exists():
                 click.echo(f"{folder.name}: {listing.name}, seed {seed}", err=True)
@@ -83,6 +84,12 @@ def as_study(measured: Measured, runs_key: str = "runs") -> StudyResults:
 
 def only(study: StudyResults, keep: Callable[[pd.DataFrame], pd.Series]) -> StudyResults:
     return replace(study, datasets=study.datasets[keep(study.datasets)])
+
+
+def mixed(black: StudyResults, white: StudyResults) -> StudyResults:
+    """Set one study's black boxes against another's white boxes, with no surrogates."""
+    parts = black.runs.query("role == 'black_box'"), white.runs.query("role == 'white_box'")
+    return replace(black, runs=pd.concat(parts, ignore_index=True))
 
 
 def tests(study: StudyResults, view: View = PAPER_VIEW) -> pd.Series:
@@ -110,19 +117,15 @@ def our_tables(ours: StudyResults) -> Iterator[tuple[str, pd.DataFrame]]:
     views = [
         View(metric, winners) for metric in METRICS[::-1] for winners in ("test", "validation")
     ]
-    for study, sets, n in (
-        (complete, len(seeds), seeds.min()),
-        (repeated, (seeds == seeds.max()).sum(), seeds.max()),
-    ):
-        title = f"{sets} sets, {n} seeds"
+    for n, study in {seeds.max(): repeated, seeds.min(): complete}.items():
+        title = f"{study.datasets['dataset'].nunique()} sets, {n} seeds"
         columns = {f"{v.metric}, {v.winners}": tests(study, v) for v in views}
         yield f"{title}, averaged", pd.DataFrame(columns)
-        for view in views:
+        for view in views if n > 1 else ():
             each = by_seed(Scores(study, view))
             cells = each.assign(text=list(map(cell, each.itertuples())))
             wide = cells.pivot_table("text", "finding", "seed", aggfunc="first", sort=False)
-            if n > 1:
-                yield f"{title}, each alone: {view.metric}, {view.winners} winners", wide
+            yield f"{title}, each alone: {view.metric}, {view.winners} winners", wide
     yield "Friedman's test on seed 0, by the models that enter it", _friedman(ours)
     effects = replicate(complete).query("topic != 'tests' and not families_once")
     cells = effects.assign(text=list(map(cell, effects.itertuples())))
@@ -131,15 +134,19 @@ def our_tables(ours: StudyResults) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def stock_tables(ours: StudyResults, stock: Measured) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Swap our black boxes, our small models and then both for the stock ones."""
+    """Swap our black boxes, our white boxes and then both for the stock ones."""
+    ours = only(ours, lambda d: d[KEY].apply(tuple, axis=1).isin(stock))
+    first = only(ours, lambda d: d["seed"] == 0)
+    for metric in METRICS:
+        columns = {"ours": tests(first, View(metric, "test"))} | {
+            f"tuned for {m}": tests(mixed(first, as_study(stock, m)), View(metric, "test"))
+            for m in METRICS
+        }
+        yield f"Stock white boxes on {len(first.datasets)} sets, {metric}", pd.DataFrame(columns)
+
+    stock = {key: runs for key, runs in stock.items() if manifest()[key[0]].rows <= SMALL}
     ours = only(ours, lambda d: d[KEY].apply(tuple, axis=1).isin(stock))
     by_accuracy, by_f1 = (as_study(stock, metric) for metric in METRICS)
-
-    def mixed(black: StudyResults, small: StudyResults) -> StudyResults:
-        parts = black.runs.query("role == 'black_box'"), small.runs.query("role != 'black_box'")
-        # A surrogate goes with its own teacher, so a mixture has none.
-        return replace(ours, runs=pd.concat(parts, ignore_index=True).query("role != 'surrogate'"))
-
     studies = {
         "ours": ours,
         "stock black boxes": mixed(by_f1, ours),
@@ -174,14 +181,13 @@ def _friedman(study: StudyResults) -> pd.DataFrame:
 @click.command(context_settings={"show_default": True})
 @click.option("--seeds", default=5, help="Seeds of the paper recipe on the small sets.")
 @click.option("--large-seeds", default=1, help="Its seeds on the other sets.")
-@click.option("--stock-seeds", default=1, help="Seeds of the stock protocol, on the small sets.")
-@click.option("--small", default=1000, help="The most rows of a small set.")
+@click.option("--stock-seeds", default=1, help="Seeds of the stock protocol.")
 @click.option("--keep", default="replication", type=Path, help="The folder for results.")
-def main(seeds: int, large_seeds: int, stock_seeds: int, small: int, keep: Path) -> None:
+def main(seeds: int, large_seeds: int, stock_seeds: int, keep: Path) -> None:
     """Recompute the paper's tests, and find out which of our departures move them."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        ours = as_study(measure(run_ours, keep / "ours", seeds, large_seeds, small))
-        stock = measure(run_stock, keep / "stock", stock_seeds, 0, small)
+        ours = as_study(measure(run_ours, keep / "ours", seeds, large_seeds))
+        stock = measure(run_stock, keep / "stock", stock_seeds, min(stock_seeds, large_seeds))
     for title, table in (*our_tables(ours), *(stock_tables(ours, stock) if stock else ())):
         click.echo(f"{title}\n{table.to_string(na_rep='')}\n")
 

@@ -7,7 +7,7 @@ Trepan and RuleFit are ours, since the paper's packages are no longer maintained
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -29,10 +29,11 @@ from sklearn.tree import DecisionTreeClassifier
 from glassgap.learners.additive.rulefit import RuleFitClassifier
 from glassgap.learners.trepan import TrepanClassifier
 from glassgap.readable.cells import Floats, Integers
+from glassgap.settings import Metric
 
 SIZE = 7
-METRICS = ("accuracy", "f1")
-Grids = Mapping[str, tuple[BaseEstimator, Any]]
+METRICS: tuple[Metric, ...] = ("accuracy", "f1")
+Grids = dict[str, tuple[BaseEstimator, Any]]
 
 
 class Ripper(ClassifierMixin, BaseEstimator):
@@ -41,6 +42,7 @@ class Ripper(ClassifierMixin, BaseEstimator):
     def fit(self, X: Floats, y: Integers) -> Self:
         self.classes_ = np.unique(y)
         self.rules_ = wittgenstein.RIPPER(max_rules=SIZE, random_state=0)
+        self.rules_.recalibrate_proba = lambda *_, **__: None  # Slow, and no part of predict.
         self.rules_.fit(pd.DataFrame(X).rename(columns=str), y, pos_class=1)
         return self
 
@@ -78,7 +80,7 @@ SURROGATES_ONLY: Grids = {
 
 
 def stock_runs(
-    features: Floats, labels: Integers, train: Integers, test: Integers
+    features: Floats, labels: Integers, train: Integers, test: Integers, *, white_only: bool = False
 ) -> dict[str, list[dict[str, Any]]]:
     """Return a row per model, as ``StudyResults.runs`` has them, by the metric that tuned it."""
     # GridSearchCV cuts its folds in row order, which train_test_split would have shuffled.
@@ -97,15 +99,17 @@ def stock_runs(
                 row = {"entry": entry, "model": name, "role": role, "cv_score": score, **tested}
                 yield metric, row | {"status": "FINISHED", "fitted": model}
 
-    for role, grids in (("black_box", BLACK_BOXES), ("white_box", white_boxes)):
+    black_boxes = {} if white_only else BLACK_BOXES
+    for role, grids in (("black_box", black_boxes), ("white_box", white_boxes)):
         for metric, row in rows(role, grids, labels[train]):
             runs[metric].append(row)
     taught: dict[bytes, list[tuple[str, dict[str, Any]]]] = {}
     for metric, own in runs.items():
-        answers = _best(own, "black_box")["fitted"].predict(scaled[train])
-        if answers.tobytes() not in taught:  # Both metrics often choose the same teacher.
-            taught[answers.tobytes()] = [*rows("surrogate", white_boxes | SURROGATES_ONLY, answers)]
-        own += [row for tuned_for, row in taught[answers.tobytes()] if tuned_for == metric]
+        if black_boxes:
+            answers = _best(own, "black_box")["fitted"].predict(scaled[train])
+            if (key := answers.tobytes()) not in taught:  # Both metrics may choose one teacher.
+                taught[key] = [*rows("surrogate", white_boxes | SURROGATES_ONLY, answers)]
+            own += [row for tuned_for, row in taught[key] if tuned_for == metric]
         for row in own:
             row["best"] = row is _best(own, row["role"])
             del row["fitted"]
