@@ -123,8 +123,9 @@ def test_the_header_says_what_sql_cannot_read():
     assert '"amount" takes numbers of hours, and cannot read a duration' in header
 
 
-def test_widened_single_precision_stays_on_its_side_of_a_threshold():
-    column = replace(AMOUNT, schema=Schema(float32=True))
+@pytest.mark.parametrize("schema", [Schema(float32=True), Schema()])
+def test_widened_single_precision_stays_on_its_side_of_a_threshold(schema):
+    column = replace(AMOUNT, schema=schema)
     frame = pd.DataFrame({"amount": np.float32([0.5, 0.6, 0.7]).astype(float)})
     assert assert_exports_agree(stump(Interval(column, high=0.6)), frame) == ["yes", "yes", "no"]
 

@@ -17,16 +17,19 @@ _READ_ROW = '''
 def _read(row):
     """Read the cells that the model uses. A blank number is NaN, and a blank level None."""
     cells = {}
-    for name, (expected, schema, levels) in COLUMNS.items():
+    for name in COLUMNS:
         found = [name] if name in row else find_names(name, row.keys())
         if len(found) != 1:
             raise KeyError(name)
-        cell = row[found[0]]
+        cells[name] = row[found[0]]
+    marks = row_marks(cells, {name: how[1] for name, how in COLUMNS.items() if how[0]})
+    for name, (expected, schema, levels) in COLUMNS.items():
+        cell = cells[name]
         if not expected:
             cells[name] = read_level(cell, schema, levels)
             continue
         try:
-            cells[name] = read_number(cell, schema)
+            cells[name] = read_number(cell, schema, marks.get(name, ""))
         except ValueError:
             raise ValueError(
                 f"Column {name!r} should hold {expected}, but holds {cell!r:.80}. "

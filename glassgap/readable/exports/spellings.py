@@ -89,7 +89,7 @@ def widened(model: Model, column: Column) -> dict[float, float]:
 
     Only the one nearest to a threshold or a code can fall on the other side of it.
     """
-    if not (column.schema and column.schema.float32):
+    if not column.schema:
         return {}
     tests = [c for c in model.conditions if isinstance(c, Interval) and c.column == column]
     edges = {*column.codes, *(x for test in tests for x in (test.low, test.high))}
