@@ -180,6 +180,14 @@ def test_levels_fit_on_a_line_and_rare_ones_are_never_named():
     assert "Little Town 80" not in repr(model)
 
 
+@pytest.mark.parametrize("size", [1, 7])
+def test_the_risks_of_a_rare_event_average_to_its_rate(size):
+    frame, log_odds = patients(20000)
+    y = draw(frame, 2 * log_odds - 6)
+    risk = fit(frame, y, max_size=size).predict(frame)["probability"]
+    assert risk.mean() == pytest.approx(y.mean(), rel=0.05)
+
+
 def test_three_classes_come_close_to_their_true_probabilities():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"x": random.integers(4, size=9000), "g": random.choice([*"pqr"], 9000)})

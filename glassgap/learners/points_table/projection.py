@@ -12,7 +12,9 @@ from glassgap.learners.points_table.reference import Reference
 from glassgap.readable.cells import Floats
 from glassgap.readable.logit import softmax
 
-ROUNDS = 2
+MAX_ROUNDS = 10
+#: The fit has settled once a round saves less than this share of what the reference saves.
+TOLERANCE = 0.005
 
 
 def project(
@@ -28,10 +30,11 @@ def project(
     coefficients = np.hstack([np.zeros((outputs, 1)), *start])
     # Beyond two classes the curvature leaves out that classes compete, so full steps overshoot.
     caution = 1.0 if outputs == 1 else 1.5
+    # The first round is least squares on the log-odds, which needs no good starting point.
     p = targets
     wanted = np.log(p / (1 - p) if outputs == 1 else p)
     steps: list[Steps] = []
-    for round_ in range(ROUNDS if outputs == 1 else 3 * ROUNDS):
+    for round_ in range(MAX_ROUNDS):
         scores = np.array([design.scores(row) for row in coefficients])
         if round_:
             p = softmax(scores.T).T[-outputs:]
@@ -44,10 +47,14 @@ def project(
         shift = gradient[:, :1] / diagonal[:, :1]
         coefficients[:, :1] += shift
         gradient -= shift * grams[:, 0]
-        steps = []
+        steps, saved = [], (shift**2 * diagonal[:, :1]).sum() / 2
         for binner, span in zip(binners, design.spans, strict=True):
             h, old = diagonal[:, span], coefficients[:, span]
             steps.append(binner.steps(gradient[:, span] + h * old, h))
-            gradient -= np.einsum("ki,kij->kj", steps[-1].values - old, grams[:, span])
+            change = steps[-1].values - old
+            saved += (change * (gradient[:, span] - h * change / 2)).sum()
+            gradient -= np.einsum("ki,kij->kj", change, grams[:, span])
             coefficients[:, span] = steps[-1].values
+        if round_ and saved < TOLERANCE * reference.explained / outputs:
+            break
     return coefficients[:, 0], steps

@@ -26,8 +26,8 @@ SCALE_PRIOR = 1.0
 #: Neighbouring slots whose rates differ by this many standard errors show a jump.
 JUMP_Z = 4.5
 MAX_STEPS, SCREENING_STEPS = 12, 2
-#: The scales are re-estimated after each of this many first Newton steps.
-RESCALINGS = 2
+#: The scales are re-estimated once, after this Newton step, when the fit has roughly settled.
+RESCALING_STEP = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ def _evidence(
     for residual, curvature in zip(residuals, curvatures, strict=True):
         gradient = np.bincount(variable.slots, residual, size)
         hessian = precision + np.diag(np.bincount(variable.slots, curvature, size))
-        total += gradient @ np.linalg.solve(hessian, gradient)
+        total += float(gradient @ np.linalg.solve(hessian, gradient))
         total -= np.linalg.slogdet(hessian)[1] - np.linalg.slogdet(precision)[1]
     return total / 2
 
@@ -146,7 +146,7 @@ def _fit(
 def _newton(
     design: Design, prior: Floats, target: Floats, weights: Floats, max_steps: int
 ) -> tuple[Floats, Floats, Floats]:
-    """Take Newton steps, re-estimating each variable's prior scale between them (MacKay, 1992)."""
+    """Take Newton steps, and on the way re-estimate each variable's prior scale (MacKay)."""
     coefficients = np.zeros(design.width)
     coefficients[0] = logit((weights @ target + 0.5) / (weights.sum() + 1))
     scores = np.full(len(weights), coefficients[0])
@@ -163,9 +163,9 @@ def _newton(
         # Far from the optimum, a full step can overshoot for the rows of a rare slot.
         length = min(1.0, 4 / (np.abs(moved).max() + 1e-12))
         coefficients, scores = coefficients + length * change, scores + length * moved
-        if step >= RESCALINGS and change @ gradient < 1 + 1e-3 * weights @ (p * (1 - p)):
+        if step > RESCALING_STEP and change @ gradient < 1 + 1e-3 * weights @ (p * (1 - p)):
             break
-        if step < min(RESCALINGS, max_steps - 2):
+        if step == RESCALING_STEP:
             # Only the lower triangle of the posterior covariance is computed.
             lower, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
             lower *= penalty

@@ -117,7 +117,8 @@ class Prebinned:
         sampled_copies = copies[sample] * (total / copies[sample].sum())
         variables = []
         for column in real.encoder.columns:
-            thresholds, levels = np.empty(0), ()
+            thresholds = np.empty(0)
+            levels: tuple[tuple[str, ...], ...] = ()
             if column.kind == "number":
                 thresholds, digits = _thresholds(sampled, column, sampled_copies, min_rows)
                 slots = locate(
