@@ -13,8 +13,6 @@ from os import PathLike
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mlflow.entities import Dataset, DatasetInput, LoggedModelInput
-
 from glassgap.readable.serving import read_model
 from glassgap.readable.storage import to_json
 from glassgap.tracking import layout
@@ -86,10 +84,8 @@ def log_evaluation(
         run = client.create_run(
             home, tags={**tags, **subject.tags, **own}, run_name=f"{name} / {subject.label}"[:250]
         )
-        table = DatasetInput(Dataset(name[:250], digest, "code", "{}"), [])
-        models = [LoggedModelInput(subject.model_id)] if subject.model_id else None
-        client.log_inputs(run.info.run_id, [table], models=models)
-        link = {"model_id": subject.model_id, "dataset_name": name[:250], "dataset_digest": digest}
+        store.log_table(run, name, digest, subject.model_id)
+        link = {"model_id": subject.model_id, "dataset_name": name[-250:], "dataset_digest": digest}
         store.log(run, metrics=as_metrics(values, step=step, **link))
         with store.uploading(run) as folder:
             for file_name, text in files.items():

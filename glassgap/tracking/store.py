@@ -15,7 +15,7 @@ from pathlib import Path
 import mlflow
 import tenacity
 from filelock import FileLock
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Dataset, DatasetInput, LoggedModelInput, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
@@ -170,6 +170,12 @@ class Store:
             [Param(key, str(value)) for key, value in params.items()],
             [RunTag(key, str(value)[: layout.MAX_TAG_LENGTH]) for key, value in tags.items()],
         )
+
+    def log_table(self, run: Run, name: str, digest: str, model_id: str | None = None) -> None:
+        """Fill the UI's Dataset column with a name and a hash, and link a model that was used."""
+        table = DatasetInput(Dataset(name[-250:], digest, "code", "{}"), [])
+        models = [LoggedModelInput(model_id)] if model_id else None
+        self.client.log_inputs(run.info.run_id, [table], models=models)
 
     def delete(self, run: Run) -> None:
         if run.info.status == "RUNNING":

@@ -108,10 +108,38 @@ def assert_the_ui_shows(url, run_id):
         page.get_by_text(load_findings("loans").verdicts["recommended"].ruling).first.wait_for(
             timeout=90_000
         )
+
+        # The steps for comparing runs, as docs/tracking.md gives them.
+        page.set_default_timeout(90_000)
+        page.goto(f"{url}/#/experiments/1/runs")
+        search = page.get_by_placeholder("metrics.rmse")
+        search.fill("tags.dataset = 'loans' and tags.best = 'True'")
+        search.press("Enter")
+        page.get_by_text("4 matching runs").wait_for()
+        rows = page.locator(".ag-pinned-left-cols-container .ag-row")
+        rows.filter(has_text="loans (").get_by_role("button").first.click()
+        for entry in ("champion", "tree_surrogate"):
+            rows.filter(has_text=f"{entry} / ").locator("input[type=checkbox]").first.click()
+        page.get_by_role("button", name="Compare", exact=True).click()
+        page.get_by_text("Comparing 2 Runs").first.wait_for()
         page.goto(f"{url}/#/experiments/1/runs/{run_id}/artifacts/report.html")
         assert "tolerance" in page.frame_locator("iframe").locator("body").inner_text(
             timeout=90_000
         )
+
+        # The steps for comparing runs, as docs/tracking.md gives them.
+        page.set_default_timeout(90_000)
+        page.goto(f"{url}/#/experiments/1/runs")
+        search = page.get_by_placeholder("metrics.rmse")
+        search.fill("tags.dataset = 'loans' and tags.best = 'True'")
+        search.press("Enter")
+        page.get_by_text("4 matching runs").wait_for()
+        rows = page.locator(".ag-pinned-left-cols-container .ag-row")
+        rows.filter(has_text="loans (").get_by_role("button").first.click()
+        for entry in ("champion", "tree_surrogate"):
+            rows.filter(has_text=f"{entry} / ").locator("input[type=checkbox]").first.click()
+        page.get_by_role("button", name="Compare", exact=True).click()
+        page.get_by_text("Comparing 2 Runs").first.wait_for()
 
 
 def test_the_served_model_answers_json_and_csv_without_glassgap(job, workdir):
