@@ -22,9 +22,9 @@ CANDIDATES = 21
 #: A bin must save this log loss, kept within these shares of what the reference model saves.
 PRICE, PRICE_SHARES = 0.4, np.array([2e-4, 6e-4])
 #: A teacher's probabilities are less noisy than labels, and need this much of their smoothing.
-SOFT_SMOOTHING = 0.5
+SOFT_SMOOTHING = 0.3
 #: The share of the true label that a surrogate mixes into them, unless it explains a champion.
-LABEL_SHARE = 0.6
+LABEL_SHARE = 0.7
 
 
 class PointsTableClassifier(ReadableClassifier):
