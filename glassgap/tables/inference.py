@@ -123,9 +123,7 @@ def _as_numbers(sheet: Sheet, name: str, roles: Roles, strict: bool) -> Reading 
         notes.append("words too rare to name are blanks" * amounts.schema.rare_words)
     if amounts.schema.decimal == "," and written and cells.astype("str").str.contains(",").any():
         notes.insert(0, "decimal commas")
-    unit = amounts.schema.duration
-    label = f"{name} ({unit})" if unit else ""
-    column = Column(name, "number", special=special, label=label, schema=amounts.schema)
+    column = Column(name, "number", special=special, schema=amounts.schema)
     if strict and not roles.exclusion_reason(name):
         fix = "Correct or empty such cells, or leave the column out with --drop"
         fix += ", name marks of blanks in --missing, or read it as categories with --keep" * written
