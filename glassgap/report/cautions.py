@@ -12,7 +12,7 @@ from glassgap.report.phrases import score, span
 
 def cautions(findings: Findings) -> list[str]:
     """Return each caution as a few sentences, the gravest first."""
-    checks = (_leaks, _no_skill, _champion, _weak_black_box)
+    checks = (_leaks, _shared_rows, _no_skill, _champion, _weak_black_box)
     return [caution for check in checks for caution in check(findings)]
 
 
@@ -23,6 +23,11 @@ def _leaks(findings: Findings) -> Iterator[str]:
             "perfectly, so it may leak the answer. If it is known at the time of prediction, name "
             "it in --keep; if not, in --drop."
         )
+
+
+def _shared_rows(findings: Findings) -> Iterator[str]:
+    """Repeat the reader's notice that a test file overlaps the training rows."""
+    return (notice for notice in findings.profile.notices if "also training rows" in notice)
 
 
 def _no_skill(findings: Findings) -> Iterator[str]:

@@ -16,6 +16,9 @@ from glassgap.report.phrases import paragraph
 from glassgap.report.reasons import constraints_cost, why_chosen
 from glassgap.report.verdict import headline
 
+#: An underscore inside a word means nothing to Markdown, and entries' names are full of them.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>&~|]|(?<![^\W_])_|_(?![^\W_])")
+
 
 def dataset_summary(findings: Findings) -> str:
     """Return the winners and their gaps, then the recommended model, and last the verdict."""
@@ -24,7 +27,7 @@ def dataset_summary(findings: Findings) -> str:
 
 def description(findings: Findings) -> str:
     """Return the summary as Markdown, with the verdict first."""
-    escaped = [re.sub(r"([\\`*\[\]<>&~|])", r"\\\1", line) for line in headline(findings)]
+    escaped = [_MARKDOWN.sub(r"\\\g<0>", line) for line in headline(findings)]
     # An indented block is code whatever it holds, while a user's name could close a fence.
     return "\n\n".join([*escaped, textwrap.indent("\n\n".join(_results(findings)), "    ")])
 

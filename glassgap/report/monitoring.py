@@ -64,9 +64,9 @@ def limits(result: Monitoring) -> list[str]:
         said.append("Most scores need rows of two classes, and these are all of one.")
     if model.reference is None:
         said.append(
-            "The model holds no bin counts of its training rows, as those of glassgap 0.1.0 do "
-            "not, so it can give no PSI and may not know which levels are new. Run its study "
-            "again to get them."
+            "The model holds no bin counts of its training rows, so it can give no PSI and may not "
+            "know which levels are new. Studies store them since glassgap 0.2.0: run its study "
+            "again."
         )
     elif lacking := [column.name for column in model.columns if column.name not in result.drift]:
         said.append(f"The model holds no training counts, so no PSI, of {phrases.listed(lacking)}.")

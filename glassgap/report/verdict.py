@@ -54,7 +54,9 @@ def verdict_text(findings: Findings, entry: str | None = None) -> VerdictText:
     if record is None or record.readable is None:
         return VerdictText("No verdict", "no readable model finished.")
     metric, own = phrases.metric_name(findings), _test_score(findings, record)
-    name = f"{phrases.shape(record.load())} ({printable(record.entry)})"
+    name = phrases.shape(record.load())
+    if name != record.entry.replace("_", " "):
+        name += f" ({printable(record.entry)})"
     failed = [r.entry for r in findings.failures if r.role == "black_box"]
     if (verdict := findings.verdict_on(record.entry)) is None:
         cause = "it was not held against a black box"
@@ -68,11 +70,12 @@ def verdict_text(findings: Findings, entry: str | None = None) -> VerdictText:
         )
     gap, low, high = figures(verdict, findings.tolerance)
     pooled = findings.pooled and record.entry in findings.winners.values()
+    rows = "the test rows" if findings.champion else "rows that neither had seen"
     return VerdictText(
         ruling=verdict.ruling.capitalize() + (", though a black box failed" if failed else ""),
         cost=_cost(verdict, metric, findings.tolerance),
         evidence=(
-            f"On rows that neither had seen, the {name} scores {score(own)} and "
+            f"On {rows}, the {name} scores {score(own)} and "
             f"{phrases.benchmark(findings)} {score(findings.test_scores['black_box'])}. "
             f"The {'mean gap over the repeats' if pooled else 'gap'} is {gap} "
             f"(95% interval {low} to {high})."
@@ -116,7 +119,8 @@ def next_step(findings: Findings) -> tuple[str, str]:
             f"{high} to you, register this model.",
             ship,
         )
-    return f"If you can accept losing up to {high}, register it. If not, gather more rows.", ship
+    otherwise = "gather more rows" if verdict.more_rows else "try a larger --max-size"
+    return f"If you can accept losing up to {high}, register it. If not, {otherwise}.", ship
 
 
 def _test_score(findings: Findings, record: Record) -> float:

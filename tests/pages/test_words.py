@@ -14,6 +14,7 @@ from glassgap.report.reasons import how_cutoff_was_chosen, why_chosen
 from glassgap.report.validator import validator_page
 from glassgap.report.verdict import headline, verdict_sentence
 from glassgap.report.worked_example import worked_example
+from tests.made_up import loans
 from tests.pages.findings import (
     MARKUP,
     SHAPES,
@@ -24,7 +25,7 @@ from tests.pages.findings import (
     with_gap,
     with_records,
 )
-from tests.support import ROOT
+from tests.support import ROOT, contest, write_recipe
 
 SUMMARY_V1 = json.loads((ROOT / "tests/released/v0_1_0/summary.json").read_text("utf-8"))
 
@@ -80,6 +81,12 @@ def test_a_leak_or_a_useless_model_is_not_offered_for_registering(findings):
     for each, words in ((leaking, '"paid\\nlate" alone predicts'), (useless, "constant guess")):
         assert words in headline(each)[1] and words in text_of(each)
         assert "glassgap register" not in text_of(each)
+
+
+def test_a_test_file_that_overlaps_the_training_rows_is_a_caution(tmp_path):
+    entries = [{"model": "logistic", "role": "white_box", "trials": 1}]
+    done = contest(loans(120), write_recipe(tmp_path, entries, folds=2), test=loans(120)[:60])
+    assert any("60 of the 60 test rows" in caution for caution in headline(done.findings())[1:])
 
 
 def test_a_model_that_clearly_beats_the_black_box_shows_it_to_be_weak(findings):
