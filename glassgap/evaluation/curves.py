@@ -76,17 +76,18 @@ def operating_points(events: Mask, scores: Floats, weights: Floats) -> list[Oper
     top = next((top for top in _HIGHEST_CUTOFFS if top >= 5 * rate), 1)
     cutoffs = [significant(top * step / _CUTOFF_STEPS, 3) for step in range(1, _CUTOFF_STEPS)]
     passed = np.searchsorted(cutoffs, scores)
-    true, false = (
-        np.bincount(passed, shares * side, _CUTOFF_STEPS)[::-1].cumsum()[-2::-1].tolist()
+    # Position i holds the share above the i lowest cut-offs, so the first is the class's total.
+    (all_events, *true), (all_others, *false) = (
+        np.bincount(passed, shares * side, _CUTOFF_STEPS)[::-1].cumsum()[::-1].tolist()
         for side in (events, ~events)
     )
     return [
         OperatingPoint(
             cutoff,
-            sensitivity=hits / rate,
-            specificity=1 - alarms / (1 - rate),
+            sensitivity=hits / all_events,
+            specificity=1 - alarms / all_others,
             precision=hits / (hits + alarms) if hits + alarms else None,
-            flagged=hits + alarms,
+            flagged=(hits + alarms) / (all_events + all_others),
             net_benefit=hits - alarms * cutoff / (1 - cutoff),
         )
         for cutoff, hits, alarms in zip(cutoffs, true, false, strict=True)

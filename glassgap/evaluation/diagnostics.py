@@ -33,7 +33,7 @@ def diagnose(rows: Rows, found: Predictions, folds: Integers | None = None) -> D
     """
     labels, weights = rows.labels, rows.weights / rows.weights.mean()
     n_classes, parts = found.probabilities.shape[1], fold_parts(rows, folds)
-    sampling = Sampling(rows, cross_fitted=folds is not None and np.ptp(folds) > 0)
+    sampling = Sampling(rows, cross_fitted=folds is not None)
     forecasts, events = forecasts_and_events(labels, found)
     counts = confusion(labels, found, weights)
     # Of two classes, the first one's curve only mirrors the second's.
@@ -48,7 +48,7 @@ def diagnose(rows: Rows, found: Predictions, folds: Integers | None = None) -> D
         if np.ptp(labels) or not scorer.by_class
     }
     if area := estimates.get("roc_auc"):
-        estimates["gini"] = Estimate(*(2 * x - 1 for x in (area.value, area.low, area.high)))
+        estimates["gini"] = Estimate(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
     if n_classes == 2 and rocs[1].curves:
         estimates["ks"] = _ks(rocs[1], labels, sampling)
     estimates["brier"] = sampling.mean(brier_losses(labels, found.probabilities))

@@ -42,7 +42,7 @@ def drift(histogram: Histogram, cells: Cells, weights: Floats) -> Drift:
     before, now = np.where(shares > 0, shares, np.minimum(least, shares.max(axis=0)))
     rows = shares * [[sum(histogram.counts)], [effective_rows(weights)]]
     return Drift(
-        bins=[(labels[k], *pair) for k, pair in zip(filled, shares.T.tolist(), strict=True)],
+        bins=[(labels[k], old, new) for k, (old, new) in zip(filled, shares.T.tolist(), strict=True)],
         psi=float((now - before) @ np.log(now / before)),
         p_value=float(chi2_contingency(rows).pvalue),
         piled_up=_piled_up(counts[:, : len(histogram.edges) + 1]) if histogram.edges else 0.0,

@@ -86,7 +86,8 @@ class Histogram:
 
     def count(self, cells: Cells, weights: Floats) -> Floats:
         """Count other rows in the same bins, with their weights scaled to a mean of one."""
-        return np.bincount(self.route(cells), weights / weights.mean(), len(self.counts))
+        counts = np.bincount(self.route(cells), weights / weights.mean(), len(self.counts))
+        return counts.astype(float)
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ def _edges(amounts: Floats) -> tuple[float, ...]:
         if first == len(values) - 1:
             first -= 1
         high = values[min(last + 1, len(values) - 1)]
-        near = values[min(np.searchsorted(reached, decile), len(values) - 1)]
+        near = values[min(int(np.searchsorted(reached, decile)), len(values) - 1)]
         edge = shortest_between(float(values[first]), float(high), near=float(near))
         left = below[np.searchsorted(values, edge, side="right") - 1]
         if min(left - taken, len(amounts) - left) >= MIN_ROWS:

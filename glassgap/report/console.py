@@ -90,8 +90,8 @@ def _results(findings: Findings) -> list[str]:
 
 def _winners(findings: Findings) -> str:
     rows = [["", "winner", "validation", "test", "size", "conditions", "fidelity"]]
-    records = {role: findings.winner(role) for role in CONTEST_ROLES}
-    for role, record in {**records, "recommended": findings.recommended}.items():
+    winners = [(role, findings.winner(role)) for role in CONTEST_ROLES]
+    for role, record in (*winners, ("recommended", findings.recommended)):
         if record:
             metrics = record.metrics
             rows.append(

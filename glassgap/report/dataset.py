@@ -29,8 +29,8 @@ def write_dataset_report(findings: Findings, out: Path, metric: Metric | None = 
         "summary.json": json.dumps(summary(findings, metric), indent=1, allow_nan=False),
         "report.html": validator_page(findings, metric),
     }
-    models = {role: findings.winner(role) for role in SMALL_ROLES}
-    for name, record in {**models, "recommended": findings.recommended}.items():
+    winners = [(role, findings.winner(role)) for role in SMALL_ROLES]
+    for name, record in (*winners, ("recommended", findings.recommended)):
         if record and record.readable:
             files[f"{name}.json"] = record.readable
     out.mkdir(parents=True, exist_ok=True)

@@ -37,7 +37,8 @@ SCORES = {
 }
 
 SHAPES = {
-    "points table": "Each variable gives some points, and their total gives the probability.",
+    "points table": "Each bin, a range or group of values, gives points, and their total gives "
+    "the probability.",
     "scorecard": "Each line that holds gives some points, and their total gives the probability.",
     "decision tree": "A few yes-or-no questions lead each row to its answer.",
     "rule list": "The first rule that holds gives a row its answer.",

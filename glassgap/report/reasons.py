@@ -6,7 +6,7 @@ from glassgap.evaluation.scorers import SCORERS
 from glassgap.readable import Model, PointsTable
 from glassgap.readable.decimals import spell
 from glassgap.readable.wording import printable
-from glassgap.records import SMALL_ROLES, Findings, Record
+from glassgap.records import SMALL_ROLES, Estimate, Findings, Record
 from glassgap.report import phrases
 from glassgap.report.phrases import counted, score, span
 from glassgap.settings import Settings
@@ -52,13 +52,13 @@ def _reason(findings: Findings, outscored: bool) -> str:
             f"it clearly beats the best points table ({rival}) on validation, by "
             f"{score(lead.value)} {metric} (95% interval {span(lead)})"
         )
-    standing = f"{score(-lead.value)} {metric} behind"
-    if lead.value > 0:
-        standing = f"{score(lead.value)} {metric} ahead, which could be chance"
+    standing = f"{score(lead.value)} {metric} ahead, which could be chance"
+    if lead.value <= 0:
+        lead = Estimate(-lead.value, -lead.high, -lead.low)
+        standing = f"{score(lead.value)} {metric} behind"
     return (
-        "a points table is the easiest shape to check, and its strongest rival of another shape "
-        f"({rival}) is not clearly better: on validation it is {standing} (95% interval of its "
-        f"lead {span(lead)})"
+        "a points table is the easiest shape to check, and no other shape is clearly better: on "
+        f"validation its rival {rival} is {standing} (95% interval {span(lead)})"
     )
 
 
@@ -84,18 +84,20 @@ def _passed_over(findings: Findings, chosen: Record, other: Record) -> str:
 
 def constraints_cost(findings: Findings) -> str:
     """Say what the columns file's constraints cost a points table; empty if there are none."""
-    free = findings.record(findings.without_constraints)
-    held = points_table(findings)
-    if not (free and held and free.status == "FINISHED"):
+    finished = [record for record in findings.records if record.status == "FINISHED"]
+    free = next((r for r in finished if r.entry == findings.without_constraints), None)
+    # The unconstrained entry copies the first white box of its model, so only they differ by that.
+    twins = (r for r in finished if free and (r.role, r.model) == ("white_box", free.model))
+    if not (free and (held := next(twins, points_table(findings)))):
         return ""
     metric, test = phrases.metric_name(findings), f"test_{findings.metric}"
     cost = free.metrics[test] - held.metrics[test]
+    amount = f"{score(cost)} of" if float(score(cost)) > 0 else "nothing in"
     return (
-        f"The constraints in your columns file cost {score(cost) if cost >= 5e-4 else 'nothing'} "
-        f"{'of' if cost >= 5e-4 else 'in'} {metric} on the test rows: the points table scores "
-        f"{score(held.metrics[test])} with them and {score(free.metrics[test])} without "
-        f"({printable(free.entry)}). On validation it is {score(held.metrics['cv_score'])} and "
-        f"{score(free.metrics['cv_score'])}."
+        f"The constraints in your columns file cost {amount} {metric} on the test rows: "
+        f"{printable(held.entry)} scores {score(held.metrics[test])} with them and "
+        f"{score(free.metrics[test])} without. On validation it is "
+        f"{score(held.metrics['cv_score'])} and {score(free.metrics['cv_score'])}."
     )
 
 

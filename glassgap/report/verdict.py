@@ -141,8 +141,9 @@ def _cost(verdict: Verdict, metric: str, tolerance: float) -> str:
         return f"a column may give the answer away, so the gap is not yet held against {limit}."
     if verdict.ruling == "not good enough":
         return f"readability costs at least {low} and at most {high} of {metric}, beyond {limit}."
-    if verdict.ruling == "good enough" and verdict.high <= 0:
-        return f"readability costs nothing: the gap in {metric} is at most {high}, under {limit}."
+    if verdict.ruling == "good enough" and float(high) < 0:
+        ahead = f"the readable model is ahead by at least {high[1:]} of {metric}"
+        return f"readability costs nothing, since {ahead} (a gap of at most {high})."
     if verdict.ruling == "good enough":
         return f"{most}, within {limit}."
     least = f"as little as {low}" if float(low) > 0 else "nothing"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,9 @@ from glassgap.readable.decimals import significant, spell
 from glassgap.readable.scorecard import LinearTerm
 from glassgap.readable.states import split_states
 from glassgap.readable.wording import amount, code_names, printable, title
+
+#: The value of a column of which the model asks only whether it is blank, or a code.
+_ANY_AMOUNT = sys.float_info.min
 
 
 @dataclass(frozen=True)
@@ -93,7 +97,7 @@ def _inside(state: Condition) -> float | str | None:
         whole = math.floor(state.high)
         return float(whole) if state.high % 1 == 0.5 and whole > state.low else state.high
     if state.low == -math.inf:
-        return 1.0
+        return _ANY_AMOUNT
     if state.low % 0.5 == 0 and (state.low >= 1 or state.low == 0):
         return math.floor(state.low) + 10.0 ** max(len(str(int(state.low))) - 2, 0)
     return significant(state.low + abs(state.low) / 10, 2)
@@ -102,6 +106,8 @@ def _inside(state: Condition) -> float | str | None:
 def _spelt(column: Column, value: float | str) -> str:
     if isinstance(value, str):
         return printable(value)
+    if value == _ANY_AMOUNT:
+        return "any amount"
     return "blank" if math.isnan(value) else code_names(column).get(value) or amount(column, value)
 
 

@@ -1,6 +1,7 @@
 """Diagnostics and segments, against scikit-learn, SciPy and statsmodels."""
 
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,9 @@ from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 from glassgap.evaluation.diagnostics import diagnose
-from glassgap.evaluation.predictors import Predictions
+from glassgap.evaluation.evaluate import evaluate
+from glassgap.evaluation.predictors import KnownPredictions, Predictions
+from glassgap.evaluation.scorers import ROC_AUC
 from glassgap.evaluation.segments import partition, segment_scores
 from glassgap.evaluation.stand_ins import stand_ins
 from glassgap.readable import Cells
@@ -132,6 +135,37 @@ def test_a_figure_that_does_not_exist_is_left_out(labels, p, lacking):
     found = diagnose(rows_of(labels), answers(p)).estimates
     assert not lacking & set(found)
     assert np.isfinite([(e.value, e.low, e.high) for e in found.values()]).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_any_awkward_rows_give_finite_figures(seed):
+    """Every study computes these, so a table that trips them would lose its whole result."""
+    random = np.random.default_rng(seed)
+    count, n_classes = random.choice([2, 5, 12, 70]), random.choice([2, 2, 4])
+    labels = random.choice(n_classes, count, p=random.dirichlet([0.5] * n_classes))
+
+    def maybe(values):
+        return values if random.random() < 0.4 else None
+
+    def predictor():
+        noise = random.normal(size=(count, n_classes)).round(random.choice([0, 3]))
+        signal = random.choice([-1, 0, 1, 9]) * np.eye(n_classes)[labels] + noise
+        found = Predictions.at(softmax(random.choice([0, 1, 900]) * signal, axis=1), None)
+        return KnownPredictions(np.arange(count), found)
+
+    rows = rows_of(
+        labels,
+        maybe(random.lognormal(0, 4, count)),
+        groups=maybe(random.integers(random.choice([1, 4]), size=count)),
+        times=maybe(random.random(count)),
+        segments={"side": pd.Categorical(np.arange(count) % 2)},
+    )
+    predictors = {"black_box": predictor(), "recommended": predictor()}
+    found = evaluate(predictors, rows, ROC_AUC, maybe(np.arange(count) % 2))
+    assert json.dumps(asdict(found), allow_nan=False)
+    for estimate in found.diagnostics["recommended"].estimates.values():
+        assert estimate.low - 1e-9 <= estimate.value <= estimate.high + 1e-9
 
 
 def test_no_calibration_bin_describes_fewer_than_ten_rows():

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import glassgap
@@ -61,6 +63,14 @@ def test_a_column_in_another_unit_stands_out(factor, zeros):
     assert shift(found) == "large" and found.piled_up > 0.5
 
 
+@given(st.lists(st.floats(-1e300, 1e300) | st.sampled_from([0, 1, np.nan]), min_size=1, max_size=9))
+def test_any_numbers_fall_in_bins_of_at_least_ten_rows(values):
+    values = np.repeat(values, np.arange(len(values)) * 4 + 3)
+    histogram, found = drifted(values, values)
+    assert sum(histogram.counts) == len(values) and found.psi == 0
+    assert not histogram.edges or min(histogram.counts[:-1]) >= 10
+
+
 def test_a_small_sample_of_the_same_rows_is_seldom_called_a_shift():
     random = np.random.default_rng(0)
     before = random.normal(size=2000)
@@ -93,7 +103,9 @@ def test_every_shape_gets_scores_and_fresh_counts(shape, later):
 
 def test_an_edited_threshold_is_counted_afresh(model, later):
     edited = json.loads(to_json(model))
-    edited["blocks"] = json.loads(json.dumps(edited["blocks"]).replace(" 45", " 30").replace("[45", "[30"))
+    edited["blocks"] = json.loads(
+        json.dumps(edited["blocks"]).replace(" 45", " 30").replace("[45", "[30")
+    )
     result = glassgap.evaluate(from_json(json.dumps(edited)), later)
     low = later[later["debt ratio"] <= 30]
     rate = (low["outcome"] == "default").mean()
