@@ -76,7 +76,7 @@ def calibration_line(forecasts: Floats, events: Mask, sampling: Sampling) -> dic
     found = {"calibration_intercept": sampling.around(shift, influence)}
 
     if x[y == 1].min() < x[y == 0].max() and x[y == 0].min() < x[y == 1].max():
-        intercept, slope = _regress(x, y, mass * float(len(events)))
+        intercept, slope = _regress(x, y, mass.astype(float) * len(events))
         fitted = expit(intercept + slope * log_odds)
         curvature = shares * fitted * (1 - fitted)
         centred = log_odds - np.average(log_odds, weights=curvature)

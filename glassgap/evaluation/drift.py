@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 from scipy.stats import chi2_contingency
 
 from glassgap.evaluation.means import effective_rows
-from glassgap.readable import Cells, Column
+from glassgap.readable import Cells, Column, Interval
 from glassgap.readable.cells import Floats
 from glassgap.readable.decimals import spell
 from glassgap.readable.reference import MIN_ROWS, Histogram
+from glassgap.readable.wording import code_names
 from glassgap.records.diagnostics import Drift, Novelty
 
 #: Rarer levels share one bin, since PSI grows with the number of bins by chance alone.
@@ -42,7 +44,9 @@ def drift(histogram: Histogram, cells: Cells, weights: Floats) -> Drift:
     before, now = np.where(shares > 0, shares, np.minimum(least, shares.max(axis=0)))
     rows = shares * [[sum(histogram.counts)], [effective_rows(weights)]]
     return Drift(
-        bins=[(labels[k], old, new) for k, (old, new) in zip(filled, shares.T.tolist(), strict=True)],
+        bins=[
+            (labels[k], old, new) for k, (old, new) in zip(filled, shares.T.tolist(), strict=True)
+        ],
         psi=float((now - before) @ np.log(now / before)),
         p_value=float(chi2_contingency(rows).pvalue),
         piled_up=_piled_up(counts[:, : len(histogram.edges) + 1]) if histogram.edges else 0.0,
@@ -83,14 +87,10 @@ def _piled_up(amounts: Floats) -> float:
 
 
 def _labels(histogram: Histogram, cells: Cells) -> list[str]:
-    if histogram.name in cells.levels:
+    column = next(column for column in cells.columns if column.name == histogram.name)
+    if column.kind == "category":
         return [*histogram.levels, "any other", "blank"]
-    edges = [spell(edge) for edge in histogram.edges]
-    middle = [f"over {low} up to {high}" for low, high in pairwise(edges)]
-    amounts = [f"up to {edges[0]}", *middle, f"over {edges[-1]}"] if edges else ["any amount"]
-    names = next(dict(c.special) for c in cells.columns if c.name == histogram.name)
-    return [
-        *amounts,
-        *(names.get(code) or f"code {spell(code)}" for code in histogram.codes),
-        "blank",
-    ]
+    ranges = pairwise([-inf, *histogram.edges, inf])
+    amounts = [Interval(column, low=low, high=high).label for low, high in ranges]
+    codes = [code_names(column).get(code, f"code {spell(code)}") for code in histogram.codes]
+    return [*amounts, *codes, "blank"]

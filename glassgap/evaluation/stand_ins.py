@@ -16,19 +16,19 @@ _MOST_STAND_INS = 3
 _MOST_ROWS = 5000
 
 
-def stand_ins(model: Model, rows: Rows) -> dict[str, dict[str, float]]:
+def stand_ins(model: Model, rows: Rows, train: Integers) -> dict[str, dict[str, float]]:
     """Find, for each variable, the unused columns that best reproduce its effect.
 
     A variable's effect is the model's mean log-odds in each of the variable's bins. The
     overlap is the share of that effect's variance that the other column's bins explain, adjusted
-    for their number. Labels play no part.
+    for their number. Only the rows at ``train`` count, and their labels play no part.
 
     Returns
     -------
     dict
         For each variable, up to three columns with their overlaps, the largest first.
     """
-    sample = np.random.default_rng(0).permutation(len(rows))[:_MOST_ROWS]
+    sample = np.random.default_rng(0).permutation(train)[:_MOST_ROWS]
     cells, weights = rows.cells.take(sample), rows.weights[sample]
     bins = {c.name: Histogram.of(cells, c, weights).route(cells) for c in cells.columns}
     log_odds = logit(model.probabilities(cells).clip(1e-3, 1 - 1e-3))

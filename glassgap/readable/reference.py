@@ -98,8 +98,15 @@ class Reference:
     scores: tuple[Histogram, ...]
 
     @classmethod
-    def of(cls, model: Model, cells: Cells, weights: Floats) -> Reference:
-        """Describe the rows that a model was fitted to."""
+    def of(
+        cls, model: Model, cells: Cells, weights: Floats, train: Integers | None = None
+    ) -> Reference:
+        """Describe the rows that a model was fitted to: those at ``train``, or else all."""
+        if train is not None:
+            # Only the model's own columns are copied, since the table may be wide.
+            values = np.array([cells[column.name][train] for column in model.columns])
+            cells = Cells(model.columns, values.reshape(-1, len(train)).T, cells.levels)
+            weights = weights[train]
         scores = score_cells(model.probabilities(cells))
         return cls(
             tuple(Histogram.of(cells, column, weights) for column in model.columns),

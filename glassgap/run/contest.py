@@ -6,7 +6,7 @@ import platform
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from importlib.metadata import version
 
 import numpy as np
@@ -102,6 +102,7 @@ class Contest:
             }
         layout, shipped = self.layout, selections[0]
         sizes = (len(layout.splits[0].train), len(self.judging), len(self.tests))
+        train = layout.splits[0].train
         chosen = next((r for r in records if r.entry == shipped.subjects.get("recommended")), None)
         return Findings(
             study=study.id,
@@ -125,7 +126,7 @@ class Contest:
             evaluation=evaluate(predictors, self.judging, study.scorer, self.folds),
             entry_gaps=entry_gaps,
             champion=self.dataset.champion,
-            stand_ins=stand_ins(chosen.load(), self._training_rows) if chosen else {},
+            stand_ins=stand_ins(chosen.load(), self.dataset.rows, train) if chosen else {},
             without_constraints=next(
                 (r.entry for r in records if r.entry == WITHOUT_CONSTRAINTS), None
             ),
@@ -162,15 +163,10 @@ class Contest:
             metrics |= {key: float(np.mean([each[key] for each in by_fold])) for key in by_fold[0]}
         kept = tuple(replace(record, trials=[]) for record in outer)
         if shipped.readable:
-            model, rows = shipped.load(), self._training_rows
-            reference = Reference.of(model, rows.cells, rows.weights)
+            model, rows, train = shipped.load(), self.dataset.rows, self.layout.splits[0].train
+            reference = Reference.of(model, rows.cells, rows.weights, train)
             shipped = replace(shipped, readable=to_json(replace(model, reference=reference)))
         return replace(shipped, metrics=shipped.metrics | metrics, outer=kept)
-
-    @cached_property
-    def _training_rows(self) -> Rows:
-        """The rows that the models which ship were fitted to."""
-        return self.dataset.rows.take(self.layout.splits[0].train)
 
     def _own(self, name: str) -> Predictions:
         return self._predictor(dict.fromkeys(self.tests, name)).predictions(self.judging)

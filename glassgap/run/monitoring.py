@@ -10,7 +10,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from glassgap.errors import StoreError
+from glassgap.errors import InputError, StoreError
 from glassgap.evaluation.monitor import monitor
 from glassgap.readable import Model
 from glassgap.records import Estimate
@@ -120,6 +120,11 @@ def evaluate(
     >>> round(evaluate(tree, loans).scores["roc_auc"].value, 3)
     0.833
     """
+    if not isinstance(model, Model | str | PathLike):
+        raise InputError(
+            "evaluate takes a readable model, such as result.model, or its address; "
+            f"got {type(model).__name__}."
+        )
     options: dict[str, Any] = {"segment": segment, "missing": missing}
     settings = Settings(target=target, weight=weight, encoding=encoding, **options)
     uri = None if isinstance(model, Model) else fspath(model)

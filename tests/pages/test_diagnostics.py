@@ -215,6 +215,7 @@ def test_a_near_copy_stands_in_and_noise_does_not():
         twin=debt + random.normal(0, 2, len(frame)),
         codes=random.integers(150, size=len(frame)).astype(str),
     )
-    found = stand_ins(models["points_table"], replace(rows, cells=Cells.from_frame(wider)))
+    rows = replace(rows, cells=Cells.from_frame(wider))
+    found = stand_ins(models["points_table"], rows, rows.positions)
     assert list(found["debt ratio"]) == ["twin"] and found["debt ratio"]["twin"] > 0.8
     assert found["job"] == {}

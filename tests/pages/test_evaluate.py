@@ -143,6 +143,8 @@ def test_rows_of_one_class_and_too_few_rows(model, later):
     assert json.loads(result.to_json())["scores"]["accuracy"]["value"] > 0.5
     with pytest.raises(InputError, match="at least 10 rows"):
         glassgap.evaluate(model, later[:3])
+    with pytest.raises(InputError, match="takes a readable model"):
+        glassgap.evaluate(later, model)
 
 
 def test_a_variable_without_training_counts_is_named(model, later):
