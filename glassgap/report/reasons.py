@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glassgap.evaluation.scorers import SCORERS
-from glassgap.readable import Model, PointsTable
+from glassgap.readable import Model, Partition, PointsTable, Scorecard
 from glassgap.readable.decimals import spell
 from glassgap.readable.wording import printable
 from glassgap.records import SMALL_ROLES, Estimate, Findings, Record
@@ -107,6 +107,13 @@ def points_table(findings: Findings) -> Record | None:
         return findings.record(findings.choice.rival)
     chosen = findings.recommended
     return chosen if chosen and isinstance(chosen.load(), PointsTable) else None
+
+
+def has_interactions(model: Model) -> bool:
+    """Tell whether the effect of one variable can depend on another."""
+    if isinstance(model, Scorecard):
+        return any(len({c.column.name for c in term.conditions}) > 1 for term in model.terms)
+    return isinstance(model, Partition) and len(model.columns) > 1
 
 
 def how_cutoff_was_chosen(findings: Findings, model: Model) -> str:

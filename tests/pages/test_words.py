@@ -1,6 +1,7 @@
 """What the terminal, the page and summary.json say about one dataset."""
 
 import json
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -130,6 +131,9 @@ def test_a_beaten_points_table_is_shown_with_what_the_interactions_buy():
     choice = Choice("clearly_better", "table", Estimate(0.05, 0.03, 0.07))
     text = text_of(replace(with_records(build("tree"), table), choice=choice))
     assert "That buys 0.050 of ROC AUC" in text and "Take one line for each variable" in text
+    assert "interactions buy" in text and not re.search(r"\.[A-Z][a-z]", text)
+    additive = replace(with_records(build("linear"), table), choice=choice)
+    assert "interactions" not in text_of(additive)
 
 
 def test_the_cost_of_constraints_is_stated(findings):
