@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from glassgap.run.loading import load_model
     from glassgap.run.monitoring import ModelEvaluation, evaluate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BRCGClassifier",
     "Comparison",

@@ -1,5 +1,6 @@
 """The project's files agree with each other."""
 
+import re
 import tomllib
 
 import yaml
@@ -22,3 +23,32 @@ def test_every_option_is_a_parameter_of_its_entry_point_with_the_same_default():
         for option in options:
             if isinstance(option.default, str | int | float):
                 assert parameters[option.name]["default"] == str(option.default).lower()
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
+
+    dead = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8")):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                dead.append(f"{page.name}: {link}")
+    assert not dead
+
+
+def test_imports_point_down_the_layers_and_only_tracking_knows_mlflow():
+    text = (ROOT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    layers = re.findall(r"^\| `(\w+)/`", text, re.M)
+    wrong = []
+    for position, layer in enumerate(layers):
+        above = {f"glassgap.{name}" for name in layers[:position]}
+        above |= set() if layer == "tracking" else {"mlflow"}
+        for file in (ROOT / "glassgap" / layer).rglob("*.py"):
+            source = file.read_text(encoding="utf-8")
+            imported = re.findall(r"^\s*(?:from|import) (glassgap\.\w+|mlflow)", source, re.M)
+            wrong += [f"{layer}/{file.name}: {name}" for name in above.intersection(imported)]
+    assert len(layers) == 12 and not wrong
