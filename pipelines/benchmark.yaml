@@ -24,6 +24,6 @@ entries:
   - {model: lookahead_tree, role: surrogate, trials: 6, max_rows: 8000}
   - {model: logistic, role: surrogate, trials: 5, max_rows: 8000}
   - {model: tree, role: surrogate, trials: 4, max_rows: 8000}
-  - {model: ripper, role: surrogate, variant: sampled, trials: 2, max_rows: 8000}
+  - {model: ripper, role: surrogate, variant: sampled, trials: 2, max_rows: 8000, fixed: {max_rows: 600}}
   - {model: rulefit, role: surrogate, trials: 3, max_rows: 8000, fixed: {tree_size: 4}}
   - {model: trepan, role: surrogate, trials: 3, max_rows: 8000}

@@ -24,11 +24,11 @@ variants:
     first:
       - {num_leaves: 6, min_child_samples: 10, reg_lambda: 5, colsample: 0.8}
   deep:
-    fixed: {inputs: raw, extra_trees: true, learning_rate: 0.09, max_rounds: 400}
+    fixed: {inputs: raw, extra_trees: true, learning_rate: 0.07, max_rounds: 400}
     search:
       num_leaves: {low: 12, high: 128, log: true, integer: true}
       min_child_samples: {low: 2, high: 40, log: true, integer: true}
       reg_lambda: {low: 0.1, high: 50, log: true}
       colsample: {low: 0.2, high: 1}
     first:
-      - {num_leaves: 32, min_child_samples: 5, reg_lambda: 3, colsample: 0.5}
+      - {num_leaves: 56, min_child_samples: 3, reg_lambda: 0.7, colsample: 0.4}

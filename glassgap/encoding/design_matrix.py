@@ -17,6 +17,8 @@ TREE_FLAGS = 8
 MAX_FLAGS = 40
 #: Trees get a column's rates from this many levels on: one split then picks a set of levels.
 TREE_RATES = 4
+#: Levels count as common with this many rows each, on average.
+COMMON_ROWS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +144,11 @@ def _category(
     table = np.append(named, [len(keys), -1])[:, None] == flagged
     yield _Lookup(column, keys[named], table.astype(float)), None
     if len(common) >= (TREE_RATES if for_trees else MAX_FLAGS + 1):
-        yield _rates(column, keys, levels, encoder)
+        part, cross_fitted = _rates(column, keys, levels, encoder)
+        # Rates of a few common levels give no label away, and blurring them would keep trees from
+        # telling the levels apart in interactions.
+        few = len(common) <= min(MAX_FLAGS, len(train) / COMMON_ROWS)
+        yield part, None if few else cross_fitted
 
 
 def _rates(

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-
 from sklearn.base import BaseEstimator
 
 from glassgap.encoding.training_set import TrainingSet
