@@ -9,9 +9,11 @@ import click
 from glassgap.cli.options import study_options, text_option
 
 
-def _seed(_: click.Context, parameter: click.Parameter, value: str | None) -> int | None:
+def _seed(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
     # `mlflow run` passes an empty value for an option that was not given.
-    return click.INT.convert(value, parameter, None) if value else None
+    if value and not value.isdecimal():
+        raise click.BadParameter(f"{value!r} is not a whole number.")
+    return int(value) if value else None
 
 
 @click.command()

@@ -93,7 +93,7 @@ def _inputs(frame: pd.DataFrame, schema: Schema | None, estimator: Any) -> Any:
     """Give a model the columns that it was fitted to, in their order and types."""
     if schema is not None and schema.has_input_names():
         specs = [spec for spec in schema.inputs if spec.required or spec.name in frame]
-        frame = _select(frame, [spec.name for spec in specs])
+        frame = _select(frame, [str(spec.name) for spec in specs])
         kinds = [getattr(spec.type, "name", "") for spec in specs]
         return pd.concat(map(_cast, (column for _, column in frame.items()), kinds), axis=1)
     if (names := getattr(estimator, "feature_names_in_", None)) is not None:

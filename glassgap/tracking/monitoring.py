@@ -86,7 +86,7 @@ def log_evaluation(
         )
         store.log_table(run, name, digest, subject.model_id)
         link = {"model_id": subject.model_id, "dataset_name": name[-250:], "dataset_digest": digest}
-        store.log(run, metrics=as_metrics(values, step=step, **link))
+        store.log(run, metrics=as_metrics(values, step=step, at=run.info.start_time, **link))
         with store.uploading(run) as folder:
             for file_name, text in files.items():
                 (folder / file_name).write_text(text, encoding="utf-8")
@@ -113,7 +113,7 @@ def _subject(store: Store, uri: str) -> _Subject:
         outputs = store.client.get_run(first).outputs
         model_id = next((m.model_id for m in (outputs.model_outputs if outputs else ())), None)
         run_id = first
-    return _Subject(model_id or run_id, first[:10], model_id, run_id, {"model_uri": uri})
+    return _Subject(model_id or first, first[:10], model_id, run_id, {"model_uri": uri})
 
 
 def _storable(metrics: Mapping[str, float]) -> dict[str, float]:

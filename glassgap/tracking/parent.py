@@ -125,7 +125,8 @@ class ParentRun:
                 run_name=f"{dataset[:150]} ({session.study[:6]}{seed})",
             )
             store.log(self.run, params=params)
-            store.log_table(self.run, request.get(layout.FILE, dataset), identity[layout.DIGEST])
+            table = "/".join(request.get(layout.FILE, dataset).split("/")[-2:])
+            store.log_table(self.run, table, identity[layout.DIGEST])
 
     def _reconcile(self, *, keep_failed: bool) -> None:
         """Read the children back, and delete those that an interruption left half-written."""

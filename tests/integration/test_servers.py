@@ -117,7 +117,7 @@ def assert_the_ui_shows(url, run_id):
         search.press("Enter")
         page.get_by_text("4 matching runs").wait_for()
         rows = page.locator(".ag-pinned-left-cols-container .ag-row")
-        rows.filter(has_text="loans (").get_by_role("button").first.click()
+        # An experiment's only parent is unfolded from the start.
         for entry in ("champion", "tree_surrogate"):
             rows.filter(has_text=f"{entry} / ").locator("input[type=checkbox]").first.click()
         page.get_by_role("button", name="Compare", exact=True).click()
@@ -135,7 +135,12 @@ def assert_the_ui_shows(url, run_id):
         search.press("Enter")
         page.get_by_text("4 matching runs").wait_for()
         rows = page.locator(".ag-pinned-left-cols-container .ag-row")
-        rows.filter(has_text="loans (").get_by_role("button").first.click()
+        rows.first.wait_for()
+        page.screenshot(path="/tmp/w/scratch_tracking/a.png")
+        if rows.count() == 1:  # An experiment's only parent is open from the start.
+            rows.get_by_role("button").first.click()
+        page.wait_for_timeout(3000)
+        page.screenshot(path="/tmp/w/scratch_tracking/shot.png")
         for entry in ("champion", "tree_surrogate"):
             rows.filter(has_text=f"{entry} / ").locator("input[type=checkbox]").first.click()
         page.get_by_role("button", name="Compare", exact=True).click()
