@@ -34,15 +34,29 @@ COMMANDS = {
     "register": "register small --name benchmark",
     "predict, 1,000 rows": f"predict {URI} small.csv",
     "predict, 1,000,000 rows": f"predict {URI} large.csv",
+    "evaluate, 1,000 rows": f"evaluate {URI} small.csv",
+    "evaluate, 1,000,000 rows": f"evaluate {URI} large.csv",
+    **{
+        f"show --format {form}": f"show {URI} --format {form}" for form in ("sql", "python", "pmml")
+    },
+    "run --test, 1,000 and 1,000,000 rows": f"run small.csv --target {TARGET} --test large.csv",
+    "run --champion, 1,000 rows": f"run small.csv --target {TARGET} --champion {URI}",
 }
-COMPARE = f"import glassgap, pandas; glassgap.compare(pandas.read_csv('small.csv'), '{TARGET}')"
+COMPARE = f"""
+import time, glassgap, pandas
+for seed in (1, 2):
+    started = time.perf_counter()
+    glassgap.compare(pandas.read_csv("small.csv"), "{TARGET}", seed=seed)
+    print(time.perf_counter() - started)
+"""
 
 
 @click.command()
 def main() -> None:
     """Print wall seconds. Commands include Python's start, and write their output to a file."""
     warm_up()
-    small, large = borrowers(1000), borrowers(1_000_000)
+    large = borrowers(1_001_000)
+    small, large = large[:1000], large[1000:]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small.to_csv(folder / "small.csv", index=False)
@@ -51,7 +65,8 @@ def main() -> None:
             label: measure(folder, *GLASSGAP, *command.split()).wall
             for label, command in COMMANDS.items()
         }
-        seconds["compare, 1,000 rows"] = measure(folder, sys.executable, "-c", COMPARE).wall
+        calls = map(float, measure(folder, sys.executable, "-c", COMPARE).output.split())
+        seconds["compare, 1,000 rows"], seconds["compare again, on another seed"] = calls
         file = folder / "model.json"
         file.write_text(measure(folder, *GLASSGAP, "show", URI, "--format=json").output)
         model, started = load_model(file), time.perf_counter()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import click
@@ -25,9 +26,10 @@ TOOLS = ("default", "quick", "released", "mljar")
 @click.option("--tool", "tools", type=click.Choice(TOOLS), multiple=True, default=TOOLS[:2])
 @click.option("--released", type=click.Path(path_type=Path, resolve_path=True), default=ROOT)
 @click.option("--mljar-python", default=sys.executable, help="A Python with mljar-supervised.")
+@click.option("--every", default=1, help="Take only every Nth table.")
 @click.option("--out", type=click.Path(path_type=Path), default="speed.csv")
 def main(
-    folder: Path, tools: tuple[str, ...], released: Path, mljar_python: str, out: Path
+    folder: Path, tools: tuple[str, ...], released: Path, mljar_python: str, every: int, out: Path
 ) -> None:
     """Time each tool on the tables of FOLDER/index.tsv, and add what is new to --out.
 
@@ -36,7 +38,7 @@ def main(
     done = pd.read_csv(out).to_dict("records") if out.exists() else []
     for checkout in {released if tool == "released" else ROOT for tool in set(tools) - {"mljar"}}:
         warm_up(checkout)
-    for table in pd.read_csv(folder / "index.tsv", sep="\t").itertuples():
+    for table in pd.read_csv(folder / "index.tsv", sep="\t")[::every].itertuples():
         [file] = folder.glob(f"{table.name}.*")
         run = [*GLASSGAP, "run", file, "--target", table.target]
         commands = {"default": run, "quick": [*run, "--recipe=quick"], "released": run}
@@ -55,9 +57,13 @@ def main(
             pd.DataFrame(done).to_csv(out, index=False)
     seconds = pd.DataFrame(done).pivot(index="table", columns="tool", values="cpu")
     show("CPU seconds", seconds, 1)
-    total = seconds.dropna().sum()
-    ratios = pd.DataFrame({f"of {tool}": total / total[tool] for tool in total.index})
-    show(f"Sums over the {len(seconds.dropna())} tables that all ran", ratios.assign(cpu=total), 2)
+    sums = {}
+    for ours, theirs in product(seconds.filter(TOOLS[:2]), seconds.filter(TOOLS[2:])):
+        both = seconds[[ours, theirs]].dropna()
+        own, other = both.sum()
+        sums[f"{ours} / {theirs}"] = [len(both), own, other, own / other]
+    columns = ["tables", "ours", "theirs", "ratio"]
+    show("Sums over the tables that both ran", pd.DataFrame(sums, index=columns).T, 2)
 
 
 if __name__ == "__main__":
