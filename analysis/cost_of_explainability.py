@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from glassgap.cli.script import publish, script
 from glassgap.report.questions.costs import cost_of_explainability
-from glassgap.report.script import publish, script
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 from glassgap.tracking import load_study

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from glassgap.cli.script import publish, script
 from glassgap.report.questions.properties import dataset_properties
-from glassgap.report.script import publish, script
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 from glassgap.tracking import load_study

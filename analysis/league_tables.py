@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from glassgap.cli.script import publish, script
 from glassgap.report.league import league_section
-from glassgap.report.script import publish, script
 from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 from glassgap.tracking import load_study

@@ -18,7 +18,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import SelectFromModel
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import get_scorer
+from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
@@ -92,8 +92,10 @@ def stock_runs(
     def rows(role: str, grids: Grids, taught: Integers) -> Iterator[tuple[str, dict[str, Any]]]:
         for name, (estimator, grid) in grids.items():
             for metric, score, model in _tuned(estimator, grid, scaled[train], taught):
+                found = model.predict(scaled[test])
                 tested = {
-                    f"test_{m}": get_scorer(m)(model, scaled[test], labels[test]) for m in METRICS
+                    "test_accuracy": accuracy_score(labels[test], found),
+                    "test_f1": f1_score(labels[test], found),
                 }
                 entry = f"{name}_{role}" if role == "surrogate" else name
                 row = {"entry": entry, "model": name, "role": role, "cv_score": score, **tested}
