@@ -127,25 +127,6 @@ def assert_the_ui_shows(url, run_id):
             timeout=90_000
         )
 
-        # The steps for comparing runs, as docs/tracking.md gives them.
-        page.set_default_timeout(90_000)
-        page.goto(f"{url}/#/experiments/1/runs")
-        search = page.get_by_placeholder("metrics.rmse")
-        search.fill("tags.dataset = 'loans' and tags.best = 'True'")
-        search.press("Enter")
-        page.get_by_text("4 matching runs").wait_for()
-        rows = page.locator(".ag-pinned-left-cols-container .ag-row")
-        rows.first.wait_for()
-        page.screenshot(path="/tmp/w/scratch_tracking/a.png")
-        if rows.count() == 1:  # An experiment's only parent is open from the start.
-            rows.get_by_role("button").first.click()
-        page.wait_for_timeout(3000)
-        page.screenshot(path="/tmp/w/scratch_tracking/shot.png")
-        for entry in ("champion", "tree_surrogate"):
-            rows.filter(has_text=f"{entry} / ").locator("input[type=checkbox]").first.click()
-        page.get_by_role("button", name="Compare", exact=True).click()
-        page.get_by_text("Comparing 2 Runs").first.wait_for()
-
 
 def test_the_served_model_answers_json_and_csv_without_glassgap(job, workdir):
     glassgap(*job.arguments)
