@@ -3,8 +3,8 @@ format_version: 2
 folds: 4
 synthetic_rows: 1000
 entries:
-  - {name: deep_boosting, model: boosted_trees, role: black_box, variant: deep, trials: 1}
-  - {name: gradient_boosting, model: boosted_trees, role: black_box, trials: 1, max_rows: 100000}
+  - {name: deep_boosting, model: boosted_trees, role: black_box, variant: deep, trials: 1, max_rows: 150000}
+  - {name: gradient_boosting, model: boosted_trees, role: black_box, trials: 1, max_rows: 50000}
   - {name: shallow_boosting, model: boosted_trees, role: black_box, variant: shallow, trials: 1, max_rows: 100000}
   - {model: spline_logistic, role: black_box, trials: 1, max_rows: 40000}
   - {model: mlp, role: black_box, trials: 2, max_rows: 10000}
