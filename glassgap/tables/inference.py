@@ -68,7 +68,8 @@ def infer_cells(frame: Any, columns: Any = None) -> Cells:
     roles = Roles(stated=read_columns_file(columns, sheet))
     used = [name for name in sheet.frame if not roles.exclusion_reason(name)]
     readings = read_columns(sheet, used, roles).values()
-    features = pd.DataFrame({r.column.name: r.values for r in readings}, sheet.frame.index)
+    values = {r.column.name: r.values for r in readings}
+    features = pd.DataFrame(values, sheet.frame.index, copy=False)
     return as_cells(features, tuple(with_stated(r.column, r.values, roles) for r in readings))
 
 

@@ -13,7 +13,10 @@ from glassgap import PointsTableClassifier
 from glassgap.encoding.training_set import TrainingSet
 from glassgap.errors import InputError
 from glassgap.learners.points_table import segments
+from glassgap.learners.points_table.binning import Steps
+from glassgap.learners.points_table.table import as_table
 from glassgap.learners.points_table.thresholds import roundest
+from glassgap.learners.points_table.variables import Prebinned
 from glassgap.readable import Cells
 
 
@@ -107,6 +110,15 @@ def test_one_clear_turn_is_kept_and_more_need_free():
     assert turns(None) == 1
 
 
+def test_bins_that_rounding_merges_at_a_turn_still_follow_their_rates():
+    x = np.repeat([0, 1, 2, 3], 1000)
+    y = np.tile(np.arange(1000), 4) < np.repeat([400, 20, 60, 300], 1000)
+    train = TrainingSet.of(Cells.from_frame(pd.DataFrame({"x": x})), y.astype(int), (0, 1))
+    steps = Steps(np.array([0, 1, 2, 3, -1]), np.array([[0.001, 0, 0.5, 2, 0.6]]))
+    model = as_table(Prebinned.of(train).variables, [steps], np.zeros(1), (0, 1))
+    assert thresholds(model, "x") == [2]
+
+
 def test_a_variable_that_contradicts_its_own_rates_is_left_out_unless_the_user_says_so():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"old": random.random(8000) < 0.5}).astype(int)
@@ -182,7 +194,7 @@ def test_levels_fit_on_a_line_and_rare_ones_are_never_named():
 
 @pytest.mark.parametrize("size", [1, 7])
 def test_the_risks_of_a_rare_event_average_to_its_rate(size):
-    frame, log_odds = patients(20000)
+    frame, log_odds = patients(50000)
     y = draw(frame, 2 * log_odds - 6)
     risk = fit(frame, y, max_size=size).predict(frame)["probability"]
     assert risk.mean() == pytest.approx(y.mean(), rel=0.05)

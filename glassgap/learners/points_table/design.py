@@ -11,6 +11,8 @@ from glassgap.learners.jit import jit
 from glassgap.learners.points_table.variables import Slots, Variable
 from glassgap.readable.cells import Floats, Integers
 
+ROUGH_ROWS = 40_000
+
 
 class Design:
     """The intercept, at position 0, and then the slots of each variable, at ``spans``."""
@@ -31,9 +33,12 @@ class Design:
         """Return ``X.T @ values``."""
         return _sums(self.slots, self.starts, values)
 
-    def gram(self, weights: Floats) -> Floats:
-        """Return ``X.T @ diag(weights) @ X``."""
-        return _gram(self.slots, self.starts, weights)
+    def gram(self, weights: Floats, *, rough: bool = False) -> Floats:
+        """Return ``X.T @ diag(weights) @ X``; if ``rough``, from a sample of a large table."""
+        if not rough or len(weights) <= ROUGH_ROWS:
+            return _gram(self.slots, self.starts, weights)
+        rows = np.random.default_rng(0).integers(len(weights), size=ROUGH_ROWS)
+        return _gram(self.slots[rows], self.starts, weights[rows] * (len(weights) / ROUGH_ROWS))
 
 
 @jit

@@ -154,7 +154,7 @@ def _newton(
     scales = np.ones(len(sizes))
     for step in range(max_steps):
         p = expit(scores)
-        gram = design.gram(weights * (p * (1 - p) + 1e-6))
+        gram = design.gram(weights * (p * (1 - p) + 1e-6), rough=step <= RESCALING_STEP)
         penalty = prior / np.repeat(scales, sizes)
         gradient = design.sums(weights * (target - p)) - penalty @ coefficients
         factor, _ = lapack.dpotrf((gram + penalty).T, lower=True, overwrite_a=True)

@@ -63,9 +63,11 @@ def _final_bins(
 ) -> tuple[Integers, NDArray[np.int_]]:
     """Merge neighbours with equal points, and give each neutral slot a bin."""
     bins, points, ordinary = bins.copy(), points.copy(), variable.ordinary
-    for b in range(int(bins[: variable.pooled].max(initial=0)), 0, -1):
-        if (points[:, np.argmax(bins == b)] == points[:, np.argmax(bins == b - 1)]).all():
-            bins[bins >= b] -= 1
+    while (b := _bin_to_merge(variable, bins, points)) is not None:
+        bins[bins > b] -= 1
+        merged = bins == b
+        mean = np.average(points[:, merged], axis=1, weights=variable.weights[merged] + 1e-9)
+        points[:, merged] = np.rint(mean)[:, None]
     if variable.column.bins:
         bins = np.where(bins == NEUTRAL, bins, bins + ordinary)
         bins[:ordinary] = np.arange(ordinary)
@@ -80,6 +82,19 @@ def _final_bins(
     if not variable.column.required and not np.ptp(points, axis=1).any():
         bins[:] = 0
     return bins, points - points.min(axis=1, keepdims=True)
+
+
+def _bin_to_merge(variable: Variable, bins: Integers, points: NDArray[np.int_]) -> int | None:
+    """Find a bin whose points equal the next one's or, after a merger at a turn, defy the rates."""
+    members = bins[:, None] == np.arange(bins[: variable.pooled].max(initial=0) + 1)
+    rises = np.diff(points[:, members.argmax(axis=0)])
+    wrong = np.flatnonzero(~rises.any(axis=0))
+    column = variable.column
+    stated = column.required or column.direction in ("up", "down")
+    if not len(wrong) and len(points) == 1 and not stated:
+        counts = variable.counts @ members
+        wrong = np.flatnonzero(rises[0] * np.diff(counts[1] / (counts.sum(axis=0) + 1e-9)) < 0)
+    return int(wrong[0]) if len(wrong) else None
 
 
 def _block(variable: Variable, bins: Integers, points: NDArray[np.int_]) -> Block:
