@@ -55,7 +55,7 @@ def measure(folder: Path, *command: object, checkout: Path = ROOT) -> Cost:
                 family = [process, *process.children(recursive=True)]
                 # Forked workers share pages, which the proportional set size counts once.
                 peak = max(peak, sum(member.memory_full_info().pss for member in family))
-                process.wait(0.5)
+                process.wait(min(0.5 + (time.perf_counter() - started) / 50, 3))
         wall = time.perf_counter() - started
         output.seek(0)
         errors.seek(0)

@@ -43,9 +43,11 @@ def test_a_released_recipe_opens_whole_with_its_own_search_spaces(name):
 
 def test_every_released_search_space_still_fits(tmp_path):
     spaces = {p.stem: yaml.safe_load(p.read_text()) for p in RELEASED.glob("search_spaces/*")}
-    entries = [{"model": name, "role": "other", "trials": 1} for name in spaces]
+    entries = [{"model": name, "role": "other", "trials": 1, "max_size": 7} for name in spaces]
     recipe = write_recipe(tmp_path, entries, spaces, folds=2, judged_on="holdout")
-    scores = {r.entry: r.metrics.get("test_roc_auc") for r in findings(loans(200), recipe).records}
+    found = findings(loans(200), recipe)
+    assert not found.failures
+    scores = {record.entry: record.metrics["test_roc_auc"] for record in found.records}
     assert len(scores) == 16 and min(scores.values()) > 0.6
 
 
