@@ -21,10 +21,17 @@ def is_protected(name: str) -> bool:
     return any(_PROTECTED.fullmatch(word) for word in re.findall(r"[a-z]+", spaced.lower()))
 
 
+def _names_people(levels: Iterable[str]) -> bool:
+    """Tell whether levels are those of race or sex, whatever their column is called."""
+    known = {level.casefold() for level in levels}
+    racial = {"black", "white"} <= known and not known & {"red", "blue", "green", "grey", "gray"}
+    return racial or {"female", "male"} <= known
+
+
 def protected_notes(columns: Iterable[Column]) -> Iterator[str]:
-    """Point out each variable whose name or label is that of a protected characteristic."""
+    """Point out each variable whose name, label or levels are those of a protected characteristic."""
     for column in columns:
-        if is_protected(f"{column.name} {column.label}"):
+        if is_protected(f"{column.name} {column.label}") or _names_people(column.levels):
             yield (
                 f"{title(column)} looks like a protected characteristic, which the law may forbid "
                 f"in a decision. To leave it out, give {printable(column.name)} `use: false` in "

@@ -52,7 +52,8 @@ def _reason(findings: Findings, outscored: bool) -> str:
             f"it clearly beats the best points table ({rival}) on validation, by "
             f"{score(lead.value)} {metric} (95% interval {span(lead)})"
         )
-    standing = f"{score(lead.value)} {metric} ahead, which could be chance"
+    doubt = "is too little to matter" if lead.low > 0 else "could be chance"
+    standing = f"{score(lead.value)} {metric} ahead, which {doubt}"
     if lead.value <= 0:
         lead = Estimate(-lead.value, -lead.high, -lead.low)
         standing = f"{score(lead.value)} {metric} behind"

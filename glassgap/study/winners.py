@@ -12,6 +12,9 @@ from glassgap.study.constraints import needs_points_table
 from glassgap.study.training import Training
 from glassgap.study.validation import merit
 
+#: On many rows even the rounding of bins is beyond noise, so a lead must also be worth having.
+MIN_LEAD = 0.005
+
 
 def by_merit(records: Iterable[Record]) -> Record | None:
     """Return the record of the highest merit; a tie goes to the earlier entry."""
@@ -53,6 +56,6 @@ def choose_small(
         for record in (other, table)
     )
     lead = paired(training.study.scorer, rows, first, second, folds)
-    if lead.low > 0:
+    if lead.low > 0 and lead.value >= MIN_LEAD:
         return other, Choice("clearly_better", table.entry, lead)
     return table, Choice("points_table", other.entry, lead)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from glassgap.readable import Categories, Column, Interval, LinearTerm, RuleTerm, Scorecard
-from glassgap.readable.notes import is_protected
+from glassgap.readable.notes import is_protected, protected_notes
 from glassgap.readable.schema import Schema
 from tests.readable.strategies import stump
 
@@ -85,3 +85,7 @@ def test_a_scorecards_risk_table_skips_totals_of_rules_that_cannot_hold_together
 def test_protected_names_are_whole_words():
     assert all(map(is_protected, ["race", "applicant_sex", "IsFemale", "Ethnicity 2"]))
     assert not any(map(is_protected, ["trace", "Essex", "grace_period"]))
+    people, cars = (
+        Column("colour", "category", levels=("Black", "White", *more)) for more in ([], ["red"])
+    )
+    assert [len(list(protected_notes([column]))) for column in (people, cars)] == [1, 0]

@@ -1,8 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from glassgap.report.reasons import why_chosen
 from glassgap.run import offline
 from glassgap.study.validation import merit, validate
 from glassgap.study.worker_state import TrainingSetCache
@@ -56,6 +58,16 @@ def test_the_points_table_is_recommended_unless_clearly_beaten(tmp_path, strengt
     assert (found.recommended.entry, found.choice.reason) == (entry, reason)
     assert found.winners["white_box"] == entry
     assert (found.choice.lead.low > 0) == bool(strength)
+
+
+def test_a_lead_that_is_certain_but_tiny_does_not_unseat_the_points_table(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.standard_normal((40_000, 3))).add_prefix("x")
+    frame[["x0", "x1"]] = 2.0 * (frame[["x0", "x1"]] > 0)
+    frame["default"] = random.logistic(size=len(frame)) < frame.sum(axis=1) - 2.5
+    found = findings(frame, write_recipe(tmp_path, [TREE | {"model": "logistic"}, TABLE], folds=3))
+    assert found.choice.lead.low > 0 and found.recommended.entry == "points_table"
+    assert "too little to matter" in why_chosen(found)
 
 
 def test_stated_bins_keep_the_points_table_and_their_cost_is_measured(tmp_path):
