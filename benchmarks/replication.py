@@ -1,7 +1,7 @@
 """The paper's tests by seed, and beside a stock protocol: ``python -m benchmarks.replication``.
 
-The ``paper`` recipe gives the results of ``glassgap run all --recipe paper`` here, without the cost
-of a tracking store. Each dataset and seed is kept in a file, so a run can be stopped and resumed.
+The ``paper`` recipe runs as in ``glassgap run all --recipe paper``, but without the cost of a
+tracking store. Each dataset and seed is kept in a file, so a run can be stopped and resumed.
 """
 
 from __future__ import annotations
@@ -31,9 +31,13 @@ from glassgap.stats.view import View
 from glassgap.tables.pmlb_sets import manifest
 
 Measured = dict[tuple[str, int], Any]
-#: The most rows of a small set. Beyond it, the stock protocol fits only its white boxes.
-SMALL = 1000
+#: The most cells of a small set. Beyond it, the stock protocol fits only its white boxes.
+SMALL = 5000
 PAPER_VIEW = View("f1", "test")
+
+
+def is_small(dataset: str) -> bool:
+    return manifest()[dataset].rows * manifest()[dataset].features <= SMALL
 
 
 def run_ours(dataset: str, seed: int) -> dict[str, Any]:
@@ -51,7 +55,7 @@ def run_stock(dataset: str, seed: int) -> dict[str, Any]:
     run = contest(dataset, recipe="paper", seed=seed)
     features, labels = run.dataset.table.features.to_numpy(float), run.dataset.rows.labels
     train, test = run.layout.splits[0].train, run.layout.tests[0]
-    return stock_runs(features, labels, train, test, white_only=len(labels) > SMALL)
+    return stock_runs(features, labels, train, test, white_only=not is_small(dataset))
 
 
 def measure(run: Callable[[str, int], Any], folder: Path, seeds: int, large_seeds: int) -> Measured:
@@ -60,7 +64,7 @@ def measure(run: Callable[[str, int], Any], folder: Path, seeds: int, large_seed
     folder.mkdir(parents=True, exist_ok=True)
     measured = {}
     for listing in (s for s in sets if s.in_paper):
-        for seed in range(seeds if listing.rows <= SMALL else large_seeds):
+        for seed in range(seeds if is_small(listing.name) else large_seeds):
             path = folder / f"{listing.name}-{seed}.json"
             if not path.exists():
                 click.echo(f"{folder.name}: {listing.name}, seed {seed}", err=True)
@@ -144,7 +148,7 @@ def stock_tables(ours: StudyResults, stock: Measured) -> Iterator[tuple[str, pd.
         }
         yield f"Stock white boxes on {len(first.datasets)} sets, {metric}", pd.DataFrame(columns)
 
-    stock = {key: runs for key, runs in stock.items() if manifest()[key[0]].rows <= SMALL}
+    stock = {key: runs for key, runs in stock.items() if is_small(key[0])}
     ours = only(ours, lambda d: d[KEY].apply(tuple, axis=1).isin(stock))
     by_accuracy, by_f1 = (as_study(stock, metric) for metric in METRICS)
     studies = {
