@@ -21,8 +21,8 @@ def fidelities(teacher: Predictions, student: Predictions, weights: Floats) -> d
         probabilities, averaged over the classes.
     """
     correlations = [
-        _correlation(*(_ranks(p.probabilities[:, k], weights) for p in (teacher, student)), weights)
-        for k in range(teacher.probabilities.shape[1])
+        _correlation(_ranks(taught, weights), _ranks(learnt, weights), weights)
+        for taught, learnt in zip(teacher.probabilities.T, student.probabilities.T, strict=True)
     ]
     return {
         "fidelity": BALANCED_ACCURACY.score(teacher.decisions, student, weights),

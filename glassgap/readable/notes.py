@@ -29,7 +29,7 @@ def _names_people(levels: Iterable[str]) -> bool:
 
 
 def protected_notes(columns: Iterable[Column]) -> Iterator[str]:
-    """Point out each variable whose name, label or levels are those of a protected characteristic."""
+    """Point out each variable whose name, label or levels suggest a protected characteristic."""
     for column in columns:
         if is_protected(f"{column.name} {column.label}") or _names_people(column.levels):
             yield (

@@ -73,7 +73,8 @@ class Selector:
 
     def run(self) -> Iterator[str]:
         """Fit every entry that is not stored, and yield its name when it ends."""
-        waiting, pending = sorted(self.entries.values(), key=self._stage), {}
+        waiting = sorted(self.entries.values(), key=self._stage)
+        pending: dict[Future[FittedEntry], Entry] = {}
         while waiting or pending:
             for entry in list(waiting):
                 unfinished = (e for e in (*waiting, *pending.values()) if e is not entry)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -70,7 +70,11 @@ def fit_entry(
     unpacked = {teacher: teacher.predictors() for teacher in set(teachers)}
 
     def fit(index: int, training: Training) -> _Result:
-        own = _teachers(training, teachers[index], unpacked, index) if teachers else None
+        own = (
+            _teachers(training, teachers[index], unpacked[teachers[index]], index)
+            if teachers
+            else None
+        )
         fitter = Fitter(training, entry, own, shared)
         return _fit(fitter, tune(fitter) if params is None else Tuned(params[index]))
 
@@ -121,7 +125,7 @@ def size_curve(
     """Validate an entry of the first selection at every size, with its parameters as tuned."""
     with single_task():
         training, study = plan.training(0), plan.study
-        teachers = teacher and _teachers(training, teacher, {teacher: teacher.predictors()}, 0)
+        teachers = _teachers(training, teacher, teacher.predictors(), 0) if teacher else None
         fitter = Fitter(training, entry, teachers)
         sizes = sorted({*CURVE_SIZES, study.size_limit(entry) or 1})
         by_fold = []
@@ -158,12 +162,12 @@ def _in_each_selection(plan: Plan, fit: Callable[[int, Training], _Result]) -> F
 def _teachers(
     training: Training,
     teacher: FittedEntry,
-    unpacked: Mapping[FittedEntry, list[dict[int, Predictor]]],
+    predictors: list[dict[int, Predictor]],
     index: int,
 ) -> Teachers:
     record = teacher.records[index]
     key = (training.key(FINAL, None), record.entry, repr(record.params))
-    return Teachers(record.entry, key, unpacked[teacher][index])
+    return Teachers(record.entry, key, predictors[index])
 
 
 def _fit(fitter: Fitter, tuned: Tuned) -> _Result:

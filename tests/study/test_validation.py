@@ -64,7 +64,7 @@ def test_a_lead_that_is_certain_but_tiny_does_not_unseat_the_points_table(tmp_pa
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.standard_normal((40_000, 3))).add_prefix("x")
     frame[["x0", "x1"]] = 2.0 * (frame[["x0", "x1"]] > 0)
-    frame["default"] = random.logistic(size=len(frame)) < frame.sum(axis=1) - 2.5
+    frame["default"] = random.logistic(size=len(frame)) < frame @ [1, 1, 0.5] - 2.5
     found = findings(frame, write_recipe(tmp_path, [TREE | {"model": "logistic"}, TABLE], folds=3))
     assert found.choice.lead.low > 0 and found.recommended.entry == "points_table"
     assert "too little to matter" in why_chosen(found)
