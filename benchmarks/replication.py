@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.stock_protocol import METRICS, stock_runs
+from benchmarks.stock_protocol import BLACK_BOXES, METRICS, stock_runs
 from glassgap.records import StudyResults
 from glassgap.report.questions.replication import cell
 from glassgap.run.offline import contest
@@ -31,8 +31,9 @@ from glassgap.stats.view import View
 from glassgap.tables.pmlb_sets import manifest
 
 Measured = dict[tuple[str, int], Any]
-#: The most cells of a small set. Beyond it, the stock protocol fits only its white boxes.
-SMALL = 5000
+#: The most cells of a small set. Beyond it, the stock protocol fits only its white boxes and,
+#: up to a number of rows, its SVM.
+SMALL, SVM_ROWS = 5000, 1300
 PAPER_VIEW = View("f1", "test")
 
 
@@ -55,7 +56,9 @@ def run_stock(dataset: str, seed: int) -> dict[str, Any]:
     run = contest(dataset, recipe="paper", seed=seed)
     features, labels = run.dataset.table.features.to_numpy(float), run.dataset.rows.labels
     train, test = run.layout.splits[0].train, run.layout.tests[0]
-    return stock_runs(features, labels, train, test, white_only=not is_small(dataset))
+    svm = {"svm": BLACK_BOXES["svm"]} if len(labels) <= SVM_ROWS else {}
+    black_boxes = BLACK_BOXES if is_small(dataset) else svm
+    return stock_runs(features, labels, train, test, black_boxes=black_boxes)
 
 
 def measure(run: Callable[[str, int], Any], folder: Path, seeds: int, large_seeds: int) -> Measured:
@@ -147,6 +150,14 @@ def stock_tables(ours: StudyResults, stock: Measured) -> Iterator[tuple[str, pd.
             for m in METRICS
         }
         yield f"Stock white boxes on {len(first.datasets)} sets, {metric}", pd.DataFrame(columns)
+    svms = {"ours": first} | {f"stock, tuned for {m}": as_study(stock, m) for m in METRICS}
+    tested = {
+        name: study.runs.query("entry == 'svm' and seed == 0").set_index("dataset")
+        for name, study in svms.items()
+    }
+    both = pd.concat(tested, axis=1, join="inner")
+    means = both.loc[:, (slice(None), ["test_accuracy", "test_f1"])].mean().unstack()
+    yield f"The SVM on {len(both)} sets", means.round(3)
 
     stock = {key: runs for key, runs in stock.items() if is_small(key[0])}
     ours = only(ours, lambda d: d[KEY].apply(tuple, axis=1).isin(stock))

@@ -80,9 +80,17 @@ SURROGATES_ONLY: Grids = {
 
 
 def stock_runs(
-    features: Floats, labels: Integers, train: Integers, test: Integers, *, white_only: bool = False
+    features: Floats,
+    labels: Integers,
+    train: Integers,
+    test: Integers,
+    *,
+    black_boxes: Grids = BLACK_BOXES,
 ) -> dict[str, list[dict[str, Any]]]:
-    """Return a row per model, as ``StudyResults.runs`` has them, by the metric that tuned it."""
+    """Return a row per model, as ``StudyResults.runs`` has them, by the metric that tuned it.
+
+    Surrogates are fitted only with all the black boxes, since the best of them is their teacher.
+    """
     # GridSearchCV cuts its folds in row order, which train_test_split would have shuffled.
     train = np.random.default_rng(0).permutation(train)
     scaled = MinMaxScaler().fit(features[train]).transform(features)
@@ -101,13 +109,12 @@ def stock_runs(
                 row = {"entry": entry, "model": name, "role": role, "cv_score": score, **tested}
                 yield metric, row | {"status": "FINISHED", "fitted": model}
 
-    black_boxes = {} if white_only else BLACK_BOXES
     for role, grids in (("black_box", black_boxes), ("white_box", white_boxes)):
         for metric, row in rows(role, grids, labels[train]):
             runs[metric].append(row)
     taught: dict[bytes, list[tuple[str, dict[str, Any]]]] = {}
     for metric, own in runs.items():
-        if black_boxes:
+        if black_boxes == BLACK_BOXES:
             answers = _best(own, "black_box")["fitted"].predict(scaled[train])
             if (key := answers.tobytes()) not in taught:  # Both metrics may choose one teacher.
                 taught[key] = [*rows("surrogate", white_boxes | SURROGATES_ONLY, answers)]
