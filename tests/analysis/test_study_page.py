@@ -12,8 +12,10 @@ import pytest
 from click.testing import CliRunner
 
 from glassgap.errors import StoreError
+from glassgap.report.questions.replication import replication
 from glassgap.report.section import Section, Table
 from glassgap.report.study_page import write_study_report
+from glassgap.stats.scores import Scores
 from glassgap.stats.view import View
 from tests.analysis.studies import cross_fitted, noise, study
 
@@ -126,6 +128,12 @@ def test_the_page_shows_the_merit_that_chose_a_lower_validation_score(tmp_path):
     winner = summary["tables"]["winners"][0]
     shown = [winner[key] for key in ("entry", "cv_merit", "rival", "rival_cv_merit")]
     assert shown == ["logistic", 0.55, "tree", 0.5]
+
+
+def test_the_replication_says_how_many_datasets_each_seed_has():
+    results = study(noise(3, seeds=2).drop(("set000", 1)), recipe="paper")
+    tables = {table.name: table.frame for table in replication(Scores(results, View())).tables}
+    assert tables["replication_seeds"].iloc[-1].tolist() == ["Datasets", "90", "3", "2"]
 
 
 def test_a_study_of_the_users_tables_opens_with_their_verdicts(tmp_path):

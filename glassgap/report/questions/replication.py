@@ -105,7 +105,8 @@ def _seeds(scores: Scores) -> Table:
     numbers = by_seed(scores)
     cells = numbers.assign(text=[cell(row) for row in numbers.itertuples()])
     wide = cells.pivot_table("text", "finding", "seed", aggfunc="first", sort=False)
-    wide.insert(0, "published", pd.Series(PUBLISHED[scores.metric]))
+    wide.loc["Datasets"] = numbers.groupby("seed")["datasets"].max().map("{:.0f}".format)
+    wide.insert(0, "published", pd.Series(PUBLISHED[scores.metric] | {"Datasets": "90"}))
     caption = f"Each seed alone, in {SCORERS[scores.metric].title} with test winners"
     return Table("replication_seeds", caption, wide.reset_index().rename(columns=_seed_heading))
 
