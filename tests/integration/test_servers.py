@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 
 import pandas as pd
 import requests
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import sync_playwright
 
 from glassgap import load_model
@@ -117,7 +118,11 @@ def assert_the_ui_shows(url, run_id):
         search.press("Enter")
         page.get_by_text("4 matching runs").wait_for()
         rows = page.locator(".ag-pinned-left-cols-container .ag-row")
-        # An experiment's only parent is unfolded from the start.
+        rows.first.wait_for()
+        try:  # MLflow unfolds an experiment's only parent by itself, but not on every load.
+            rows.filter(has_text="champion / ").first.wait_for(timeout=5000)
+        except BrowserTimeoutError:
+            rows.get_by_role("button").first.click()
         for entry in ("champion", "tree_surrogate"):
             rows.filter(has_text=f"{entry} / ").locator("input[type=checkbox]").first.click()
         page.get_by_role("button", name="Compare", exact=True).click()
