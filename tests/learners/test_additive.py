@@ -12,6 +12,7 @@ from glassgap.encoding.training_set import TrainingSet
 from glassgap.learners.additive.beam import RuleSearch
 from glassgap.learners.additive.logistic import LogisticClassifier
 from glassgap.learners.additive.newton import Likelihood
+from glassgap.learners.additive.rulefit import RuleFitClassifier
 from glassgap.learners.screen import Screen
 from glassgap.readable import Cells, LinearTerm, RuleTerm
 from tests.made_up import xor
@@ -116,3 +117,10 @@ def test_logistic_selection_finds_columns_that_matter_only_as_a_difference():
     X = random.standard_normal((500, 1)) * 20 + random.standard_normal((500, 12))
     model = LogisticClassifier(max_size=2, C=1e6).fit(X, X[:, 3] > X[:, 8])
     assert {column.name for column in model.model_.columns} == {"x3", "x8"}
+
+
+def test_rulefit_keeps_mirrored_rules_whose_hashes_collide(monkeypatch):
+    X, y = xor(400, 4)
+    expected = str(RuleFitClassifier().fit(X, y))
+    monkeypatch.setattr("rulefit.rulefit.Rule.__hash__", lambda rule: len(rule.conditions))
+    assert str(RuleFitClassifier().fit(X, y)) == expected

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import warnings
 from math import inf
+from unittest.mock import patch
 
 import numpy as np
-from rulefit.rulefit import RuleEnsemble
+from rulefit.rulefit import Rule, RuleEnsemble
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path_gram
 
@@ -91,7 +92,10 @@ class RuleFitClassifier(ReadableClassifier):
     def _candidates(self, train: TrainingSet) -> tuple[list[Term | int], Floats, Floats]:
         ranks, ordered = train.ranks, train.encoder.ordered
         trees = grove(train, self.n_trees, self.tree_size, self.random_state)
-        rules = RuleEnsemble([[tree] for tree in trees if tree.get_n_leaves() > 1]).rules
+        # The package takes two rules for one if their hashes are equal. Mirrored rules often have
+        # equal hashes, and which of them do depends on the process.
+        with patch.object(Rule, "__eq__", lambda rule, other: rule.conditions == other.conditions):
+            rules = RuleEnsemble([[tree] for tree in trees if tree.get_n_leaves() > 1]).rules
         # The package keeps rules in sets, whose order changes from process to process.
         listed = {
             tuple(sorted((c.feature_index, c.operator, c.threshold) for c in rule.conditions)): rule
