@@ -1,7 +1,5 @@
 """The winners of the latest study beside the peers: ``python -m benchmarks.accuracy``."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

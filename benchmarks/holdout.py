@@ -1,7 +1,5 @@
 """A study's own holdout, for the rivals that run outside a study."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from sklearn.preprocessing import MinMaxScaler

@@ -1,7 +1,5 @@
 """Time each way in, on a small and a large file: ``python -m benchmarks.interfaces``."""
 
-from __future__ import annotations
-
 import socket
 import subprocess
 import sys

@@ -4,8 +4,6 @@ Run ``python -m benchmarks.interval_coverage``. Each scenario is a finite popula
 two models' answers, so its true gap is known exactly, and test sets are drawn from it.
 """
 
-from __future__ import annotations
-
 import argparse
 from dataclasses import dataclass
 from functools import cached_property

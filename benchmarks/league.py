@@ -1,7 +1,5 @@
 """The League of Experts' accuracy and cost: ``python -m benchmarks.league``."""
 
-from __future__ import annotations
-
 import time
 import warnings
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Run a command as a user would, and measure it together with the processes that it starts."""
 
-from __future__ import annotations
-
 import os
 import resource
 import subprocess

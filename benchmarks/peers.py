@@ -1,7 +1,5 @@
 """Other libraries' small models on a study's own splits: ``python -m benchmarks.peers``."""
 
-from __future__ import annotations
-
 import time
 import warnings
 from collections.abc import Callable, Iterator

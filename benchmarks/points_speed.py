@@ -1,7 +1,5 @@
 """CPU time of a fit, against optbinning's Scorecard: ``python -m benchmarks.points_speed``."""
 
-from __future__ import annotations
-
 import time
 import warnings
 from typing import Any

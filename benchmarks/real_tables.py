@@ -1,7 +1,5 @@
 """Small models on real tables, beside their peers: ``python -m benchmarks.real_tables FOLDER``."""
 
-from __future__ import annotations
-
 import json
 import time
 import warnings

@@ -4,8 +4,6 @@ The ``paper`` recipe runs as in ``glassgap run all --recipe paper``, but without
 tracking store. Each dataset and seed is kept in a file, so a run can be stopped and resumed.
 """
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Callable, Iterator

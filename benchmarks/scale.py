@@ -1,7 +1,5 @@
 """Time and memory of the default study as a table grows: ``python -m benchmarks.scale``."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 

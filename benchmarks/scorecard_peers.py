@@ -1,7 +1,5 @@
 """Other libraries' scorecards, each fitted to a DataFrame and giving the risk of new rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """CPU time from a file to its verdict and page: ``python -m benchmarks.speed FOLDER``."""
 
-from __future__ import annotations
-
 import sys
 import tempfile
 from itertools import product

@@ -1,7 +1,5 @@
 """CPU time against stock grid search: ``python -m benchmarks.stock``."""
 
-from __future__ import annotations
-
 import io
 import tempfile
 import time

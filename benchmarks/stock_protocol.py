@@ -5,8 +5,6 @@ for cost. The paper does not say how seven coefficients are kept: here they are 
 Trepan and RuleFit are ours, since the paper's packages are no longer maintained.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -53,7 +51,7 @@ class Ripper(ClassifierMixin, BaseEstimator):
 def _logistic(columns: int) -> tuple[BaseEstimator, Any]:
     model = LogisticRegression(solver="liblinear", random_state=0)
     largest = SelectFromModel(clone(model), threshold=-np.inf, max_features=min(SIZE, columns))
-    grid = [{"keep__estimator__C": [C], "fit__C": [C]} for C in np.logspace(-4, 3, 8)]
+    grid = [{"keep__estimator__alpha": [a], "fit__alpha": [a]} for a in np.logspace(4, -3, 8)]
     return Pipeline([("keep", largest), ("fit", model)]), grid
 
 

@@ -1,7 +1,5 @@
 """Made-up tables of any size, with categories, blanks, interactions and noise."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy.special import expit

@@ -5,8 +5,6 @@ rows then tell the true gap between the two models that ship. For comparison, th
 outer fold is also read as a single holdout, against the true gap of that fold's own models.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The Python face of a study on one table."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Hashable, Iterator

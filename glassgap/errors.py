@@ -13,7 +13,7 @@ class TaskError(GlassgapError):
     """A task raised, ran out of time, or took its worker down with it."""
 
     @classmethod
-    def of(cls, cause: Exception) -> "TaskError":
+    def of(cls, cause: Exception) -> TaskError:
         error = cls(f"{type(cause).__name__}: {cause}")
         error.__cause__ = cause
         return error

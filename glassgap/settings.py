@@ -4,8 +4,6 @@ The options of ``glassgap run`` and the keywords of :func:`glassgap.compare` are
 fields, and a test holds ``MLproject`` to them.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -238,7 +236,7 @@ class Settings:
             try:
                 unset = given is None or (isinstance(given, str) and not given)
                 value = option.default if unset else option.metadata["parse"](given)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 accepted = option.metadata["accepts"]
                 raise InputError(f"{flag(option.name)} is {accepted}; got {given!r}.") from None
             object.__setattr__(self, option.name, value)

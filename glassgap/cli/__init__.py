@@ -1,7 +1,5 @@
 """The command line. It parses and prints; each command imports only what it needs."""
 
-from __future__ import annotations
-
 import io
 import sys
 from typing import Any

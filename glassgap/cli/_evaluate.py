@@ -1,7 +1,5 @@
 """``glassgap evaluate``."""
 
-from __future__ import annotations
-
 import warnings
 from pathlib import Path
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 import click
 
 from glassgap.cli.options import FILE, settings_options, text_option
+lazy from glassgap.run import monitoring
 
 
 @click.command()
@@ -29,8 +28,6 @@ def evaluate(model_uri: str, file: Path, as_json: bool, out: Path, **options: An
 
     It writes a page, and logs a run that is linked to the model's version.
     """
-    from glassgap.run import monitoring
-
     with warnings.catch_warnings(record=True) as caught:
         result = monitoring.evaluate(model_uri, file, out=out, **options)
     click.echo(result.to_json() if as_json else result)

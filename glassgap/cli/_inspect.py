@@ -1,7 +1,5 @@
 """``glassgap inspect``."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,11 @@ import click
 from glassgap.cli.options import FILE, settings_options
 from glassgap.errors import InputError
 from glassgap.settings import Settings
+lazy from glassgap.tables.files import dataset_name, load_sheet, profile_columns
+lazy from glassgap.tables.prepare import prepare
+lazy from glassgap.tables.profile import columns_template, format_profile, profile_json
+lazy from glassgap.tables.spreadsheet import create
+lazy from glassgap.tables.target import RareClassError
 
 
 @click.command()
@@ -25,12 +28,6 @@ from glassgap.settings import Settings
 )
 def inspect(file: Path, as_json: bool, write_columns: Path | None, **options: Any) -> None:
     """Show how each column of FILE is read, and which would be used."""
-    from glassgap.tables.files import dataset_name, load_sheet, profile_columns
-    from glassgap.tables.prepare import prepare
-    from glassgap.tables.profile import columns_template, format_profile, profile_json
-    from glassgap.tables.spreadsheet import create
-    from glassgap.tables.target import RareClassError
-
     settings = Settings(**options)
     sheet, refusal = load_sheet(file, settings), None
     try:

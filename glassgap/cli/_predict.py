@@ -1,7 +1,5 @@
 """``glassgap predict``."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,10 @@ import click
 from glassgap.cli.options import FILE, settings_options
 from glassgap.errors import InputError
 from glassgap.settings import Settings
+lazy from glassgap.run.loading import load_model
+lazy from glassgap.tables.scoring import read_for
+lazy from glassgap.tables.sheet import listed
+lazy from glassgap.tables.spreadsheet import write_csv
 
 
 @click.command()
@@ -23,11 +25,6 @@ def predict(model_uri: str, file: Path, ids: tuple[str, ...], **options: Any) ->
 
     Blank cells, and levels that the model does not know, are counted on standard error.
     """
-    from glassgap.run.loading import load_model
-    from glassgap.tables.scoring import read_for
-    from glassgap.tables.sheet import listed
-    from glassgap.tables.spreadsheet import write_csv
-
     model = load_model(model_uri)
     rows = read_for(model, file, Settings(**options), ids, labelled=False)
     answers = model.answers(rows.cells, categorical=True)

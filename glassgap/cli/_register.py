@@ -1,12 +1,16 @@
 """``glassgap register``."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import click
 
 from glassgap.cli.options import study_options, text_option
+lazy from glassgap import tracking
+lazy from glassgap.readable.wording import printable
+lazy from glassgap.report.cautions import cautions
+lazy from glassgap.report.phrases import paragraph
+lazy from glassgap.report.reasons import why_chosen
+lazy from glassgap.report.verdict import verdict_sentence
 
 
 def _seed(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
@@ -33,13 +37,6 @@ def register(dataset: str, name: str, role: str, entry: str | None, **where: Any
 
     DATASET is a name, which means its latest run, or a file, which is matched by its content.
     """
-    from glassgap import tracking
-    from glassgap.readable.wording import printable
-    from glassgap.report.cautions import cautions
-    from glassgap.report.phrases import paragraph
-    from glassgap.report.reasons import why_chosen
-    from glassgap.report.verdict import verdict_sentence
-
     done = tracking.register(dataset, name, role, entry=entry, **where)
     findings, shipped, recommended = done.findings, done.record.entry, done.findings.recommended
     if recommended is None or recommended.entry == shipped:

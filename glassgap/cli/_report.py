@@ -1,13 +1,15 @@
 """``glassgap report``."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
 import click
 
 from glassgap.cli.options import report_options, text_option
+lazy from glassgap.report.build import write_report
+lazy from glassgap.report.dataset import write_dataset_report
+lazy from glassgap.stats.view import View
+lazy from glassgap.tracking import load_findings
 
 
 @click.command()
@@ -21,11 +23,6 @@ def report(
     A study of one dataset gets the validator's page. A study of several gets the analysis, with
     each dataset's own page under datasets/.
     """
-    from glassgap.report.build import write_report
-    from glassgap.report.dataset import write_dataset_report
-    from glassgap.stats.view import View
-    from glassgap.tracking import load_findings
-
     if dataset:
         findings = load_findings(dataset, study, experiment)
         click.echo(write_dataset_report(findings, out, view["metric"]))

@@ -1,7 +1,5 @@
 """``glassgap run``."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys
@@ -12,6 +10,13 @@ import click
 from glassgap.cli.options import settings_options
 from glassgap.run.process import WORKER_ENVIRONMENT
 from glassgap.settings import Settings
+lazy from glassgap.report.console import dataset_summary, study_summary
+lazy from glassgap.run.inputs import plan_study, takes_label_one
+lazy from glassgap.run.pipeline import run_study
+lazy from glassgap.run.workers import start_workers
+lazy from glassgap.study.definition import Study
+lazy from glassgap.tables.profile import format_profile
+lazy from glassgap.tables.sources import resolve
 
 
 @click.command()
@@ -25,21 +30,12 @@ def run(dataset: str, **options: Any) -> None:
     settings = Settings(**options)
     _stop_on_signals()
     os.environ.update(WORKER_ENVIRONMENT)
-    from glassgap.run.inputs import plan_study, takes_label_one
-    from glassgap.run.workers import start_workers
-    from glassgap.study.definition import Study
-    from glassgap.tables.profile import format_profile
-    from glassgap.tables.sources import resolve
-
     # This process is still small and quiet, so workers can be forked with all that it has imported.
     with start_workers(Study.load(settings), fork=True) as workers:
         sources = resolve(dataset, settings, label_one=takes_label_one(settings))
         study, load = plan_study(settings, sources)
         if len(sources) == 1 and settings.reading_options not in ([], ["positive"]):
             click.echo(format_profile(load(sources[0]).table.profile) + "\n", err=True)
-
-        from glassgap.report.console import dataset_summary, study_summary
-        from glassgap.run.pipeline import run_study
 
         done = run_study(study, sources, load, workers)
     if done.findings:

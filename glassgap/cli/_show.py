@@ -1,8 +1,9 @@
 """``glassgap show``."""
 
-from __future__ import annotations
-
 import click
+
+lazy from glassgap.readable import to_json, to_pmml, to_python, to_sql
+lazy from glassgap.run.loading import load_model
 
 
 @click.command()
@@ -31,9 +32,6 @@ def show(model_uri: str, form: str, dialect: str | None, ids: tuple[str, ...]) -
     """Print a model, or export it."""
     if form != "sql" and (dialect or ids):
         raise click.UsageError(f"{'--dialect' if dialect else '--id'} needs --format sql.")
-
-    from glassgap.readable import to_json, to_pmml, to_python, to_sql
-    from glassgap.run.loading import load_model
 
     model = load_model(model_uri)
     if form == "sql":

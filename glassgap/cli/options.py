@@ -1,7 +1,5 @@
 """Options and error handling that the commands and the analysis scripts share."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +11,7 @@ import click
 
 from glassgap.errors import GlassgapError
 from glassgap.settings import METRICS, Settings, flag
+lazy from glassgap.readable import ModelError
 
 Decorator = Callable[[Any], Any]
 
@@ -108,8 +107,6 @@ def plain_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise  # click ends quietly when a reader such as `head` has had enough.
     except Exception as error:
-        from glassgap.readable import ModelError  # Imports pandas, which `--help` must not.
-
         if not isinstance(error, GlassgapError | ModelError | OSError):
             raise
         click.echo(f"Error: {error}", err=True)

@@ -1,7 +1,5 @@
 """What the scripts in ``analysis/`` share: their options, their errors and their output."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

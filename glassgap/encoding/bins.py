@@ -1,7 +1,5 @@
 """Binned columns, shared by the learners that search on histograms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf

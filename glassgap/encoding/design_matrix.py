@@ -1,7 +1,5 @@
 """Raw columns as a black box's matrix. Unlike the readable models' encoder, it pools nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

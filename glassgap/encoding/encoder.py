@@ -1,7 +1,5 @@
 """Choose the features of each raw column, from the training rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """One raw column as a column of a matrix, and a test on that as a condition on the raw column."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import inf

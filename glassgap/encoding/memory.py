@@ -1,7 +1,5 @@
 """How much memory encoded rows hold, so that a cache of them can be bounded."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

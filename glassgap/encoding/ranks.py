@@ -1,7 +1,5 @@
 """Features as ranks, for scikit-learn's trees."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Ways to put a matrix on one scale, for models that measure distances or take steps."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, get_args
 

@@ -1,7 +1,5 @@
 """A basis of smooth functions of each column, for additive models."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """Target encoding: each level becomes its rate of each class, shrunk towards the overall rate."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from glassgap.readable.cells import Floats, Integers

@@ -1,7 +1,5 @@
 """Training rows, with everything that trials and models can share computed once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Whether probabilities come true as often as they say."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
@@ -40,10 +38,10 @@ def calibration_bins(
         middle = (rows.cumsum() - rows / 2) / len(forecasts)
         rank = (middle * wanted).astype(np.intp)[rank]
     bins, taken = [], 0
-    for last, reached in enumerate(np.bincount(rank).cumsum()):
-        if reached - taken >= MIN_ROWS and len(forecasts) - reached >= MIN_ROWS:
+    for last, below in enumerate(np.bincount(rank).cumsum().tolist()):
+        if below - taken >= MIN_ROWS and len(forecasts) - below >= MIN_ROWS:
             bins.append(last)
-            taken = reached
+            taken = below
     reached = np.searchsorted(bins, rank)
     return [
         (

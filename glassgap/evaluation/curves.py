@@ -1,7 +1,5 @@
 """The ROC curve and the effects of cut-offs, on grids too coarse to describe a row."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

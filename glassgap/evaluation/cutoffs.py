@@ -1,7 +1,5 @@
 """Cut-offs for two classes: a row is flagged where its probability is above the cut-off."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

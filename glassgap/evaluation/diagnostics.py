@@ -1,7 +1,5 @@
 """What credit validation and TRIPOD ask of a model: discrimination, calibration and cut-offs."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from glassgap.evaluation.calibration import (

@@ -1,7 +1,5 @@
 """How far new rows have moved from a model's training rows. No labels are needed."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 from math import inf
 

@@ -1,7 +1,5 @@
 """Judge predictors on labelled rows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 import numpy as np
@@ -40,7 +38,9 @@ def evaluate(
         for metric, each in SCORERS.items()
     }
     segmented = {name: found[name] for name in found if name not in SMALL_ROLES}
-    n_classes = max([2, rows.labels.max() + 1, *(p.probabilities.shape[1] for p in found.values())])
+    n_classes = max(
+        [2, int(rows.labels.max()) + 1, *(p.probabilities.shape[1] for p in found.values())]
+    )
     guess = np.eye(n_classes)[scorer.constant(rows.labels, rows.weights, n_classes)]
     constant = Predictions.at(np.broadcast_to(guess, (len(rows), n_classes)), None)
     return Evaluation(

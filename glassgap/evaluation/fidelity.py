@@ -1,7 +1,5 @@
 """How closely a surrogate follows its teacher."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from glassgap.evaluation.predictors import Predictions

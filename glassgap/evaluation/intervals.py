@@ -1,7 +1,5 @@
 """95% intervals for a score, and for the difference between two scores on the same rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -128,5 +126,5 @@ def clusters(rows: Rows) -> Iterator[tuple[Integers, str]]:
 
 def _design_effect(unit: Integers, deviations: list[Floats]) -> float:
     """Estimate how many rows act as one: the largest design effect, else a whole cluster."""
-    effects = [(np.bincount(unit, d) ** 2).sum() / (d @ d) for d in deviations if d.any()]
+    effects = [(np.bincount(unit, d) ** 2).sum() / float(d @ d) for d in deviations if d.any()]
     return max(1.0, max(effects, default=len(unit) / (unit.max() + 1)))

@@ -1,9 +1,8 @@
 """95% intervals for weighted means and shares, with rows clustered as they are for the scores."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import stdtrit
+lazy from statsmodels.stats.proportion import proportion_confint
 
 from glassgap.evaluation.intervals import CROSS_FIT_VARIANCE, clusters
 from glassgap.readable.cells import Floats, Mask
@@ -42,7 +41,7 @@ class Sampling:
 
     def mean(self, values: Floats) -> Estimate:
         """Estimate the mean of values that lie from 0 to 1."""
-        mean = self.shares @ values
+        mean = float(self.shares @ values)
         return clipped(self.around(mean, self.shares * (values - mean)), 0, 1)
 
     def share(self, hits: Mask, *, fitted: bool = True) -> tuple[float, float]:
@@ -66,8 +65,6 @@ class Sampling:
 
 def wilson(share: float, count: float) -> Estimate:
     """Give a share of ``count`` independent rows Wilson's interval."""
-    from statsmodels.stats.proportion import proportion_confint  # Takes half a second to import.
-
     low, high = proportion_confint(share * count, count, method="wilson")
     return Estimate(share, float(min(low, share)), float(max(high, share)))
 

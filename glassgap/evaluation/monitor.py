@@ -1,7 +1,5 @@
 """Measure a model that exists already on any table, with or without labels."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from glassgap.errors import InputError

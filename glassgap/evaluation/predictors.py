@@ -1,7 +1,5 @@
 """Whatever answers for rows: a readable model, a fitted black box or a column of scores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol

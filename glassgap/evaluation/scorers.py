@@ -3,8 +3,6 @@
 They are plain numpy, since tuning calls them thousands of times. All take row weights.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import Any, Literal
 

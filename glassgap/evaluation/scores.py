@@ -1,7 +1,5 @@
 """Scores of predictions on rows that may come in folds, each answered by a model of its own."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from glassgap.evaluation.predictors import Predictions

@@ -1,12 +1,11 @@
 """Scores, calibration and the share flagged in each segment of the rows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+lazy from statsmodels.stats.proportion import confint_proportions_2indep
 
 from glassgap.evaluation.calibration import forecasts_and_events
 from glassgap.evaluation.intervals import CROSS_FIT_VARIANCE, paired, score_interval
@@ -122,8 +121,6 @@ def _widened(estimate: Estimate, cross_fitted: bool, low: float, high: float) ->
 
 def _ratio(own: tuple[float, float], base: tuple[float, float]) -> Estimate | None:
     """Divide two shares, each given with its effective rows; None if the base flags nobody."""
-    from statsmodels.stats.proportion import confint_proportions_2indep
-
     if not base[0]:
         return None
     low, high = confint_proportions_2indep(

@@ -1,7 +1,5 @@
 """Which unused columns carry what a model takes from each of its variables."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.special import logit
 

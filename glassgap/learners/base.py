@@ -1,7 +1,5 @@
 """The scikit-learn face of every learner that ends as a readable model."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -212,7 +210,7 @@ def constant(train: TrainingSet) -> Tree:
     return counted(Tree(root=Leaf(), classes=train.classes), train)
 
 
-def counted(model: Shape, train: TrainingSet) -> Shape:
+def counted[Shape: Model](model: Shape, train: TrainingSet) -> Shape:
     """Give a bare model the rates of the rows that it was learnt from."""
     return cast(Shape, calibrate(model, *train.unmerged))
 

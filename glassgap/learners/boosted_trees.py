@@ -1,7 +1,5 @@
 """LightGBM's trees as flat arrays, which pickle, load and predict several times faster."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Any

@@ -1,21 +1,18 @@
 """LightGBM, grown lazily so that one fit can be stopped early on several validation sets."""
 
-from __future__ import annotations
-
 import copy
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
+lazy import lightgbm
+lazy from lightgbm import Booster
 
 from glassgap.learners.boosted_trees import BoostedTrees
 from glassgap.learners.matrix import MatrixClassifier
 from glassgap.readable.cells import Floats, Integers
 from glassgap.readable.logit import softmax
-
-if TYPE_CHECKING:
-    from lightgbm import Booster
 
 #: Rounds between two looks at the validation loss.
 STEP = 10
@@ -89,8 +86,6 @@ class BoostingClassifier(MatrixClassifier):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> BoostingPath:
         """Bin the rows, and return the sequence of models that boosting will pass through."""
-        import lightgbm  # Slow to import, and the command line lists estimators without it.
-
         matrix, labels, weights = self._training(X, y, sample_weight, np.float64)
         many = len(self.classes_) > 2
         settings = {

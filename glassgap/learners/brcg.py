@@ -1,7 +1,5 @@
 """Boolean rules by column generation (Dash, Günlük and Wei 2018), on SciPy's HiGHS."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Calibration: keep a model's structure, and estimate its probabilities on other labels."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """CART, from scikit-learn."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

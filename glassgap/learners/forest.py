@@ -1,7 +1,5 @@
 """A random forest that grows only as many trees as it needs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, Self
 

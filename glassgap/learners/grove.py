@@ -1,7 +1,5 @@
 """A few small random trees, as a source of candidate rules and thresholds."""
 
-from __future__ import annotations
-
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 

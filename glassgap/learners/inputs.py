@@ -1,7 +1,5 @@
 """The checks that estimators make of their labels and weights."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A tree with a hard leaf limit that searches beyond the greedy split."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

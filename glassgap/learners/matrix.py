@@ -1,7 +1,5 @@
 """The scikit-learn plumbing that our black boxes share."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from typing import Any
 

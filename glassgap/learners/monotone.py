@@ -4,8 +4,6 @@
 stay as they are, on any row at all. Blanks, codes and levels outside the order are not bound.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count

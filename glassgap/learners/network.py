@@ -1,7 +1,5 @@
 """A one-layer perceptron with a budget of steps rather than of epochs."""
 
-from __future__ import annotations
-
 from typing import Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """RIPPER (Cohen 1995), from wittgenstein."""
 
-from __future__ import annotations
-
 import random
 import warnings
 from collections import Counter

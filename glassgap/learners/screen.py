@@ -6,8 +6,6 @@ correlations with the products of contrasts then give a chi-squared score for ev
 narrow tables, every triple, in a few matrix products.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

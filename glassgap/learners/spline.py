@@ -1,7 +1,5 @@
 """A smooth logistic model that estimates its own penalties, and so needs no search."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Self
 

@@ -1,7 +1,5 @@
 """An RBF support vector machine whose kernel comes from one matrix product."""
 
-from __future__ import annotations
-
 from typing import Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Several shallow trees in one set of arrays, so that numpy walks them all at once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

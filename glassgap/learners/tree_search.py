@@ -1,7 +1,5 @@
 """Search for the best tree of each size on binned columns, looking past the greedy split."""
 
-from __future__ import annotations
-
 from math import ceil, inf, log2
 
 import numpy as np

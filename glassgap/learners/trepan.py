@@ -1,7 +1,5 @@
 """Trepan (Craven and Shavlik 1995): a tree that questions its teacher as it grows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

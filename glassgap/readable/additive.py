@@ -1,7 +1,5 @@
 """What scorecards and points tables share: points are added, and the total gives the risk."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -105,7 +103,7 @@ class Additive(Model):
             even = np.linspace(0, len(middle) - 1, min(most - 4, len(middle))).round().astype(int)
             shown = np.unique(np.concatenate([shown[[0, -1]], middle[even], turn, turn + 1]))
         columns = self._tidy(totals)[shown], probabilities[shown], flagged[shown]
-        return tuple(map(Risk, *(column.tolist() for column in columns)))
+        return tuple(map(Risk, *(column.tolist() for column in columns), strict=False))
 
     @property
     def cutoff_points(self) -> float | None:

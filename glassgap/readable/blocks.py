@@ -1,7 +1,5 @@
 """One variable of a points table: exclusive bins, each with whole points."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

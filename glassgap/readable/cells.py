@@ -1,7 +1,5 @@
 """Raw columns as one float matrix, the form on which every condition is evaluated."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

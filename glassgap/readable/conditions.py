@@ -1,7 +1,5 @@
 """Tests on one raw column. Each states what happens to blanks, codes and unseen categories."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Short decimals, for thresholds and points that a person can apply by hand."""
 
-from __future__ import annotations
-
 import math
 
 

@@ -3,8 +3,6 @@
 Format 2 only adds optional fields to format 1, so these classes read both.
 """
 
-from __future__ import annotations
-
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag

@@ -1,7 +1,5 @@
 """The rows behind each bin, rule or leaf."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -70,7 +68,7 @@ class Counter:
         return [(tuple(map(_rounded, c)), int(n)) for c, n in zip(counts, rows, strict=True)]
 
     def average(self, values: Floats) -> float:
-        return _rounded(self.weights @ values / self.weights.sum())
+        return _rounded(float(self.weights @ values / self.weights.sum()))
 
 
 def is_weighted(counts: tuple[float, ...], rows: int) -> bool:

@@ -1,10 +1,11 @@
 """The exports' entry points. Each imports its writer on first use, since serving needs none."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from .model import Model
+lazy from .exports.pmml import write_pmml
+lazy from .exports.python import write_python
+lazy from .exports.sql import write_sql
 
 
 def to_python(model: Model) -> str:
@@ -26,8 +27,6 @@ def to_python(model: Model) -> str:
     >>> module["predict"]({"age": "25"})
     {'prediction': 'bad', 'probability': 0.75, 'reason': 'age <= 30', 'points': None}
     """
-    from .exports.python import write_python
-
     return write_python(model)
 
 
@@ -60,8 +59,6 @@ def to_sql(model: Model, dialect: str | None = None, ids: str | Sequence[str] = 
     >>> sqlite3.connect(":memory:").execute(data + to_sql(tree, ids="loan")).fetchall()
     [('A7', 'bad', 0.75, 'age <= 30', None)]
     """
-    from .exports.sql import write_sql
-
     return write_sql(model, dialect, [ids] if isinstance(ids, str) else ids)
 
 
@@ -83,6 +80,4 @@ def to_pmml(model: Model) -> str:
     >>> "<TreeModel" in to_pmml(Tree(root=Leaf((9, 1)), classes=("good", "bad")))
     True
     """
-    from .exports.pmml import write_pmml
-
     return write_pmml(model)

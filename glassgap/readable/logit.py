@@ -1,7 +1,5 @@
 """Logistic probabilities, for two classes (one score) or more (one each)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .cells import Floats

@@ -1,7 +1,5 @@
 """What a reviewer should be told about the variables that a model uses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """Whole columns read by a schema: the rules of :mod:`.schema`, made fast."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy import narwhals
 
 from .schema import (
     DIGITS,
@@ -41,8 +40,6 @@ def as_pandas(frame: Any) -> pd.DataFrame:
     """Return a pandas DataFrame as it is, and convert one of polars, Arrow or the like."""
     if isinstance(frame, pd.DataFrame):
         return frame
-    import narwhals  # Only here, since a served model gets pandas and may lack narwhals.
-
     wrapped = narwhals.from_native(frame)
     return (wrapped.collect() if isinstance(wrapped, narwhals.LazyFrame) else wrapped).to_pandas()
 
@@ -51,7 +48,7 @@ def factorize(cells: pd.Series) -> tuple[Integers, pd.Series]:
     """Return each cell's position among the distinct ones (-1 if missing), and those."""
     try:
         positions, distinct = pd.factorize(cells.array)
-    except (TypeError, NotImplementedError):  # Lists and the like cannot be hashed.
+    except TypeError, NotImplementedError:  # Lists and the like cannot be hashed.
         positions, distinct = pd.factorize(cells.astype(object).map(str, na_action="ignore").array)
     if isinstance(distinct.dtype, pd.CategoricalDtype):
         distinct = distinct.categories.take(distinct.codes)

@@ -1,7 +1,5 @@
 """What trees and rule lists share: each row reaches one rule, and gets that rule's rates."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A points table: one block of exclusive bins for each variable, and whole points for each bin."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -146,7 +144,7 @@ class PointsTable(Additive):
             exact = block.points[:, 0] * self.slope / slope
             whole = np.rint(exact - exact.min())
             # The base takes up each block's shift and rounding, so the average row keeps its odds.
-            base += block.shares @ (exact - whole)
+            base += float(block.shares @ (exact - whole))
             bins = (replace(b, points=(int(p),)) for b, p in zip(block.bins, whole, strict=True))
             blocks.append(Block(block.column, tuple(bins)))
         return replace(

@@ -4,8 +4,6 @@ This is one of the methods in the official commentary to 12 CFR 1002.9(b)(2), wh
 factors on which an applicant fell furthest below the average score.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

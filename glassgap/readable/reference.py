@@ -1,19 +1,14 @@
 """How a model's variables and its score were spread over the training rows, to measure drift by."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .cells import Cells, Column, Floats, Integers, ModelError
 from .decimals import shortest_between
-
-if TYPE_CHECKING:
-    from .model import Model
+lazy from .model import Model
 
 #: No bin of amounts, and no level that is named, has fewer training rows.
 MIN_ROWS = 10

@@ -1,7 +1,5 @@
 """An ordered list of rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self

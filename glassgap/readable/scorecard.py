@@ -1,7 +1,5 @@
 """A scorecard: points for each rule that holds and per unit of each linear term."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

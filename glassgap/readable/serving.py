@@ -1,7 +1,5 @@
 """Models on disk, and the entry point through which MLflow loads one."""
 
-from __future__ import annotations
-
 import inspect
 import traceback
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The states of a column: the groups of its values that a set of conditions cannot tell apart."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf

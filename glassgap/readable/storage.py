@@ -1,7 +1,5 @@
 """Models to and from JSON. Reading checks every field and runs nothing."""
 
-from __future__ import annotations
-
 import json
 import math
 from dataclasses import MISSING, fields, is_dataclass

@@ -1,7 +1,5 @@
 """Users' names, numbers and levels as they are printed."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence

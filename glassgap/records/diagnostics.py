@@ -1,7 +1,5 @@
 """What a predictor's answers show beyond its scores: on all rows, by segment, and over time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from glassgap.records.estimate import Estimate

@@ -1,7 +1,5 @@
 """What became of one recipe entry."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """What labelled rows say about some predictors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from glassgap.records.diagnostics import Diagnostics, Segment

@@ -1,7 +1,5 @@
 """Everything known about one dataset and seed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal
 

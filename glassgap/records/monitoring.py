@@ -1,7 +1,5 @@
 """What one table says about a model that exists already."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from glassgap.readable import Model

@@ -1,7 +1,5 @@
 """The data profile: how a table and each of its columns were read."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """A study of many datasets, as tables."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """The roles in a contest, and the gaps between their winners."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A gap, held against a tolerance."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,9 +1,9 @@
 """Scales for the pages' SVG charts; the templates hold the markup."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+lazy from matplotlib.ticker import MaxNLocator
 
 from glassgap.readable.decimals import significant
 
@@ -33,8 +33,6 @@ class Axis:
         >>> axis.ticks, axis(0.1)
         ([0.0, 0.1, 0.2, 0.3, 0.4], 25.0)
         """
-        from matplotlib.ticker import MaxNLocator  # Unlike pyplot, this imports quickly.
-
         low, high = min(values := list(values)), max(values)
         locator = MaxNLocator(nbins=5, steps=[1, 2, 5, 10], integer=whole)
         ticks = locator.tick_values(low, max(high, low + least))

@@ -1,7 +1,5 @@
 """Write a stored study's report: the validator's page for one dataset, the analysis for several."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +10,8 @@ from glassgap.report.validator import validator_page
 from glassgap.stats.view import View
 from glassgap.tables.spreadsheet import write_csv
 from glassgap.tracking.query import load_all_findings, load_study
+lazy from glassgap.report.league import league_section
+lazy from glassgap.report.study_page import write_study_report
 
 #: At four bytes a letter, this keeps a file's name within the usual limit of 255.
 _LONGEST_NAME = 60
@@ -48,9 +48,6 @@ def write_report(
         (out / files[findings.dataset]).write_text(page, encoding="utf-8")
 
     # Plotting and statsmodels take seconds to import, and one dataset's page needs no plots.
-    from glassgap.report.league import league_section
-    from glassgap.report.study_page import write_study_report
-
     extra = [league_section(results)] if results.runs["model"].eq("loe").any() else []
     links = {dataset: quote(file) for dataset, file in files.items()}
     return write_study_report(results, out, view, extra, links)

@@ -1,7 +1,5 @@
 """What a reader must know before trusting a verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from glassgap.readable.wording import printable, quoted

@@ -1,7 +1,5 @@
 """A study's results as plain text, for the terminal and for a run's description."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Sequence

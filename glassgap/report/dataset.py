@@ -1,7 +1,5 @@
 """One dataset's report on disk: the validator's page, its summary and its small models."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What the templates of the validator's page and the monitoring page both call."""
 
-from __future__ import annotations
-
 import html
 
 from glassgap.evaluation.means import wilson

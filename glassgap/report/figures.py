@@ -1,7 +1,5 @@
 """The figures of a study, sized for the width of a printed page."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +11,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+lazy from scikit_posthocs import critical_difference_diagram
 
 from glassgap.records import SMALL_ROLES
 from glassgap.report.wording import words
@@ -60,8 +59,6 @@ def save(figure: Figure, folder: Path, name: str) -> Path:
 
 @styled
 def critical_difference(ranks: pd.Series, p_values: pd.DataFrame, roles: pd.Series) -> Figure:
-    from scikit_posthocs import critical_difference_diagram
-
     figure = Figure((WIDTH, 1.3 + 0.16 * len(ranks)))
     axes = figure.subplots()
     critical_difference_diagram(

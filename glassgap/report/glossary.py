@@ -1,7 +1,5 @@
 """The terms that the pages use, each in a sentence or two."""
 
-from __future__ import annotations
-
 #: How to read each score. The keys are those of ``Diagnostics.estimates``, in the order shown.
 SCORES = {
     "roc_auc": (

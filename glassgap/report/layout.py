@@ -1,7 +1,5 @@
 """A readable model as the lines that a page draws, with the rows behind each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch

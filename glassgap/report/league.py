@@ -1,7 +1,5 @@
 """How do the League of Experts and its rules compare with that paper's rivals?"""
 
-from __future__ import annotations
-
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator

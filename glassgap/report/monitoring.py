@@ -1,7 +1,5 @@
 """A model's evaluation on a new table: in words, as JSON, and as a page."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any

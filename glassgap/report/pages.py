@@ -1,7 +1,5 @@
 """Fill the HTML templates. Every value is escaped, and a missing one is an error."""
 
-from __future__ import annotations
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 _TEMPLATES = Environment(

@@ -1,7 +1,5 @@
 """Counts, scores and names as one dataset's sentences spell them."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterable
 

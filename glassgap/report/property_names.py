@@ -1,7 +1,5 @@
 """What pymfe's codes for dataset properties stand for."""
 
-from __future__ import annotations
-
 MEANINGS = {
     # General
     "attr_to_inst": "columns per row",

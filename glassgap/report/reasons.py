@@ -1,7 +1,5 @@
 """Why this model and this cut-off, and what was measured on what."""
 
-from __future__ import annotations
-
 from glassgap.evaluation.scorers import SCORERS
 from glassgap.readable import Model, Partition, PointsTable, Scorecard
 from glassgap.readable.decimals import spell

@@ -1,7 +1,5 @@
 """The figure of a league's regions and anchors."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -61,7 +59,11 @@ def regions_figure(
     if is_classifier(league):
         answers, target = (np.searchsorted(league.classes_, v) for v in (answers, target))
         palette = colormaps["tab10" if len(league.classes_) <= 10 else "tab20"]
-        colours = {"cmap": palette, "vmin": -0.5, "vmax": max(palette.N, target.max() + 1) - 0.5}
+        colours = {
+            "cmap": palette,
+            "vmin": -0.5,
+            "vmax": max(palette.N, int(target.max()) + 1) - 0.5,
+        }
     else:
         colours = {"cmap": "viridis", "vmin": target.min(), "vmax": target.max()}
     axes.pcolormesh(*mesh, answers.reshape(regions.shape), alpha=0.2, rasterized=True, **colours)

@@ -1,7 +1,5 @@
 """The report of a study: one self-contained page, with its figures, tables and summary."""
 
-from __future__ import annotations
-
 import base64
 import json
 import re

@@ -1,7 +1,5 @@
 """One dataset's page, for whoever has to validate and sign the model."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The verdict in words: the one wording that the terminal, the page and MLflow all use."""
 
-from __future__ import annotations
-
 import shlex
 from dataclasses import dataclass
 

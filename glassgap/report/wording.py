@@ -1,7 +1,5 @@
 """Numbers and names as they appear in sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from glassgap.evaluation.scorers import SCORERS

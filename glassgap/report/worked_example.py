@@ -1,7 +1,5 @@
 """One made-up row, scored step by step. Its values come from the model's tests, not from data."""
 
-from __future__ import annotations
-
 import math
 import sys
 from dataclasses import dataclass

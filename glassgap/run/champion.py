@@ -1,7 +1,5 @@
 """Ask the user's own model for its scores: a column, a model in MLflow, or a Python object."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -16,6 +14,7 @@ from glassgap.readable.schema import level_name
 from glassgap.records import Champion
 from glassgap.settings import Settings
 from glassgap.tables.table import Table
+lazy from glassgap.tracking import load_champion
 
 Score = Callable[[pd.DataFrame, Sequence[Label]], Any]
 
@@ -27,8 +26,6 @@ def champion_scores(settings: Settings, tables: Sequence[Table]) -> tuple[Champi
         return Champion(column, "column"), [_checked(table.scores, table) for table in tables]
     score: Score
     if isinstance(given, str):
-        from glassgap.tracking import load_champion
-
         model, exact = load_champion(given)
         score, champion = partial(_ask, model), Champion(given, "model", exact)
     else:
@@ -88,7 +85,7 @@ def _checked(answers: Any, table: Table) -> Floats:
     rows, n_classes = len(table.labels), len(table.classes)
     try:
         scores = np.asarray(answers, dtype=float).reshape(rows, -1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"--champion must give a score or probability for each of the {rows:,} rows."
         ) from None

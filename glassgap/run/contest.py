@@ -1,7 +1,5 @@
 """One dataset and seed: select on some rows, and evaluate on the others."""
 
-from __future__ import annotations
-
 import platform
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, Executor, Future

@@ -1,7 +1,5 @@
 """Workers on a Dask cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any

@@ -1,7 +1,5 @@
 """From what the user gave to what a contest needs: rows, test rows and the champion's scores."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

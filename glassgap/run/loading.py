@@ -1,12 +1,11 @@
 """Load a readable model from a file or from MLflow."""
 
-from __future__ import annotations
-
 from os import PathLike, fspath
 from pathlib import Path
 
 from glassgap.readable import Model
 from glassgap.readable.serving import read_model
+lazy from glassgap.tracking.download import download_model
 
 
 def load_model(uri: str | PathLike[str]) -> Model:
@@ -16,6 +15,4 @@ def load_model(uri: str | PathLike[str]) -> Model:
     """
     if Path(uri).exists():
         return read_model(Path(uri))
-    from glassgap.tracking.download import download_model  # A local file needs no MLflow.
-
     return download_model(fspath(uri))

@@ -1,7 +1,5 @@
 """Worker processes on this machine."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal
@@ -81,7 +79,7 @@ class LocalWorkers(Workers):
         healthy = True
         try:
             return process.submit(fn, *args, **kwargs).result(self.time_limit)
-        except (TimeoutError, loky.BrokenProcessPool):
+        except TimeoutError, loky.BrokenProcessPool:
             healthy = False
             process.shutdown(kill_workers=True)
             raise

@@ -1,7 +1,5 @@
 """``glassgap.evaluate``: read a table for a model, measure the model on it, and log the result."""
 
-from __future__ import annotations
-
 import json
 import warnings
 from collections.abc import Iterable
@@ -20,6 +18,7 @@ from glassgap.report.monitoring import monitoring_json, monitoring_page, monitor
 from glassgap.run.loading import load_model
 from glassgap.settings import Settings
 from glassgap.tables.scoring import read_for
+lazy from glassgap.tracking import log_evaluation
 
 
 @dataclass(frozen=True, repr=False)
@@ -141,8 +140,6 @@ def evaluate(
             Path(out, file).write_text(text, encoding="utf-8")
     if uri is None:
         return result
-    from glassgap.tracking import log_evaluation  # A model in memory needs no MLflow.
-
     try:
         run_id = log_evaluation(
             uri,

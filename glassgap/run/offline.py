@@ -1,7 +1,5 @@
 """A study of one table in this process, with no tracking store: for benchmarks and tests."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from glassgap.run.contest import Contest

@@ -1,7 +1,5 @@
 """Runs a study's contests on workers, and keeps their results in the tracking store."""
 
-from __future__ import annotations
-
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -27,6 +25,7 @@ from glassgap.tables.sources import Source
 from glassgap.tables.table import Table
 from glassgap.tracking.parent import ParentRun, parent_run
 from glassgap.tracking.session import Session, open_session
+lazy from glassgap.report.build import write_report
 
 T = TypeVar("T")
 
@@ -167,14 +166,12 @@ class _Job:
 
 
 def _log_report(session: Session) -> None:
-    from glassgap.report.build import write_report  # Plotting is slow to import.
-
     with tempfile.TemporaryDirectory() as folder:
         write_report(Path(folder), session.study, session.experiment_name, dataset_pages=False)
         session.log_report(Path(folder))
 
 
-def _wait_for(futures: Iterable[Future[T]]) -> None:
+def _wait_for[T](futures: Iterable[Future[T]]) -> None:
     """Wait until all are done, or one has raised."""
     pending = set(futures)
     while pending:

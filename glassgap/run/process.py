@@ -1,7 +1,5 @@
 """Settings for the processes that glassgap owns. A user's own process is left as it is."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 

@@ -1,7 +1,5 @@
 """Pool the gaps of several seeds on one table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from glassgap.evaluation.intervals import resampled, reshuffled

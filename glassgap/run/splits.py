@@ -1,7 +1,5 @@
 """Which rows select a model and which judge it: a holdout, cross-fitting, or another table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass

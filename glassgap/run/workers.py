@@ -1,7 +1,5 @@
 """Executors in which a task that raises, dies or hangs fails alone."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
@@ -9,6 +7,8 @@ from typing import Any
 
 from glassgap.errors import TaskError
 from glassgap.study.definition import Study
+lazy from glassgap.run.dask_workers import DaskWorkers
+lazy from glassgap.run.local_workers import LocalWorkers
 
 
 class Inline(Executor):
@@ -65,9 +65,5 @@ def start_workers(study: Study, *, fork: bool = False) -> Workers:
     """Start the workers that the settings ask for; see ``LocalWorkers`` for ``fork``."""
     settings, limit = study.settings, study.recipe.time_limit
     if settings.scheduler:
-        from glassgap.run.dask_workers import DaskWorkers
-
         return DaskWorkers(settings.scheduler, settings.jobs, limit)
-    from glassgap.run.local_workers import LocalWorkers
-
     return LocalWorkers(settings.jobs, limit, fork=fork)

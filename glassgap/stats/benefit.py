@@ -1,7 +1,5 @@
 """Whether a small model does better when it learns from a black box than from the labels."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """How large a gap is over datasets: its share, centre and tail, with intervals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The tables of the League of Experts paper."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from glassgap.stats.scores import DIGITS, Scores

@@ -1,7 +1,5 @@
 """Compare two methods over datasets."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

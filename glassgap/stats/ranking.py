@@ -1,12 +1,11 @@
 """Rank recipe entries over datasets, after Demšar (2006)."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
 from itertools import combinations
 
 import pandas as pd
 from scipy import stats
+lazy from scikit_posthocs import posthoc_nemenyi_friedman
 
 from glassgap.stats.paired import MIN_DATASETS, compare, holm
 from glassgap.stats.scores import DIGITS, KEY
@@ -54,8 +53,6 @@ class Ranking:
     def nemenyi(self) -> pd.DataFrame:
         """Nemenyi's p-value for every pair of entries, as a square table."""
         # It loads seaborn, which a study too small for the test should not wait for.
-        from scikit_posthocs import posthoc_nemenyi_friedman
-
         # Smaller values are lost to rounding, and would read as exactly zero.
         return posthoc_nemenyi_friedman(self.scores).clip(lower=1e-15)
 

@@ -3,13 +3,17 @@
 The models are imported on use, since most small studies never get that far.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+lazy from sklearn.impute import SimpleImputer
+lazy from sklearn.linear_model import LassoCV
+lazy from sklearn.model_selection import GroupKFold
+lazy from sklearn.pipeline import Pipeline, make_pipeline
+lazy from sklearn.preprocessing import QuantileTransformer, StandardScaler
+lazy from statsmodels.regression.linear_model import OLS
 
 from glassgap.settings import Metric
 from glassgap.stats.paired import ALPHA, compare
@@ -54,8 +58,6 @@ def least_squares(properties: pd.DataFrame, outcome: pd.Series, family: pd.Serie
     design = np.column_stack([np.ones(len(y)), (x - x.mean(axis=0)) / _or_one(x.std(axis=0))])
     if np.linalg.matrix_rank(design) < design.shape[1]:
         return pd.DataFrame()
-
-    from statsmodels.regression.linear_model import OLS
 
     fit = OLS(y, design).fit()
     kept = codes != np.arange(len(families))[:, None]
@@ -123,12 +125,6 @@ def sparse_model(
     x, y, groups = known.to_numpy(), outcome.to_numpy(), pd.factorize(family[outcome.index])[0]
     if known.empty or len(set(groups)) < MIN_SPARSE_FAMILIES or not np.ptp(y):
         return None
-
-    from sklearn.impute import SimpleImputer
-    from sklearn.linear_model import LassoCV
-    from sklearn.model_selection import GroupKFold
-    from sklearn.pipeline import Pipeline, make_pipeline
-    from sklearn.preprocessing import QuantileTransformer, StandardScaler
 
     folds = GroupKFold(5, shuffle=True, random_state=0)
 

@@ -1,7 +1,5 @@
 """The figures that Goethals, Martens and Evgeniou (2022) published, recomputed from a study."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any

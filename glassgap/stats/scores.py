@@ -1,7 +1,5 @@
 """A study's test scores under one view: what every question starts from."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import pandas as pd

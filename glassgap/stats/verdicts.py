@@ -1,7 +1,5 @@
 """The verdicts of a study of the user's own tables."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from glassgap.stats.scores import KEY, Scores

@@ -1,7 +1,5 @@
 """The choices that a reader makes about how a study is analysed. Light to import."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Any scikit-learn classifier, fitted so that it answers for raw rows as a readable model does."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The user's own model, as the scores that it gave each row."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

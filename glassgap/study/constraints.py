@@ -1,7 +1,5 @@
 """What the columns file asks of small models."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from glassgap.readable import Column

@@ -1,7 +1,5 @@
 """A study: a recipe with its search spaces and the user's settings, identified by their hash."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import pkgutil

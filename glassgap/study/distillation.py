@@ -1,7 +1,5 @@
 """Distillation: a teacher answers for the training rows, and for synthetic rows near them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Mixtures of black boxes: one's fits in the folds, or several by their out-of-fold log loss."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Fit one recipe entry, with given parameters, in one fold."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 

@@ -1,7 +1,5 @@
 """Validation folds within some training rows: by row, by group or by time."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Platt scaling of a black box whose out-of-fold probabilities are clearly miscalibrated."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Numbers that describe a dataset, for explaining where the gaps are large."""
 
-from __future__ import annotations
-
 import random
 import warnings
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Recipes and search spaces: their YAML format, checked on load."""
 
-from __future__ import annotations
-
 import difflib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -191,7 +189,7 @@ def load_recipe(recipe: str) -> tuple[Recipe, dict[str, SearchSpace]]:
 T = TypeVar("T", bound=BaseModel)
 
 
-def _read(kind: type[T], path: Path) -> T:
+def _read[T: BaseModel](kind: type[T], path: Path) -> T:
     try:
         return kind.model_validate(yaml.safe_load(path.read_bytes()))
     except yaml.YAMLError as error:

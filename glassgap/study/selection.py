@@ -1,7 +1,5 @@
 """Select models: black and white boxes on the labels, then the best black box's surrogates."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What a worker does for selection. Each task takes and returns plain data, and needs no store."""
 
-from __future__ import annotations
-
 import pickle
 import time
 from collections import Counter
@@ -23,6 +21,7 @@ from glassgap.study.training import FINAL, Plan, Training
 from glassgap.study.tuning import Tuned, tune
 from glassgap.study.validation import Validation, fidelity, merit, validate
 from glassgap.study.worker_state import single_task
+lazy from glassgap.study.properties import dataset_properties
 
 #: An unconstrained tree, rule list or linear model above this size is a black box.
 BLACK_BOX_SIZE = 50
@@ -140,8 +139,6 @@ def size_curve(
 
 def properties(plan: Plan) -> dict[str, float]:
     """Describe the first selection's rows with pymfe."""
-    from glassgap.study.properties import dataset_properties  # Slow to import; one worker needs it.
-
     with single_task():
         training = plan.training(0)
         train = training.training_set(FINAL, None)

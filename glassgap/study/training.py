@@ -1,7 +1,5 @@
 """Training rows and their folds: all that a selection is allowed to see."""
 
-from __future__ import annotations
-
 import hashlib
 import zlib
 from collections.abc import Hashable, Iterator, Sequence

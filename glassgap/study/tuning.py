@@ -1,7 +1,5 @@
 """Optuna's search over one entry's space, fold by fold, with hopeless trials stopped early."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field

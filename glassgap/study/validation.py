@@ -1,7 +1,5 @@
 """Scores from out-of-fold probabilities: cut-offs, validation scores and the merit that chooses."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Choose each role's winner, and the recommended model, by validation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 from glassgap.evaluation.intervals import paired

@@ -1,7 +1,5 @@
 """What the tasks of one process share: a lock, one thread, and encoded rows."""
 
-from __future__ import annotations
-
 import threading
 import warnings
 from collections.abc import Callable, Hashable, Iterator

@@ -1,7 +1,5 @@
 """How a column writes its numbers: the decimal mark, the unit, or as durations."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

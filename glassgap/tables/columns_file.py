@@ -1,7 +1,5 @@
 """The columns file: what the user knows about columns, validated."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import Counter

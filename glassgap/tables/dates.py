@@ -1,7 +1,5 @@
 """Dates: recognising them, and putting rows in the order of time."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections import Counter

@@ -1,7 +1,5 @@
 """A made-up table of loans, with categories and blanks, to try glassgap on."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

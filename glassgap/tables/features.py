@@ -1,7 +1,5 @@
 """Which columns models may use, with a profile of each that says why."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +28,7 @@ def choose_features(
     # With nothing else to learn from, 1, 2, 3, ... is an amount rather than a row number.
     used = used or {name for name in offered if reasons[name] == COUNTER}
     leaks = None if labels is None else LeakTest(labels)
-    n_classes = 2 if labels is None else labels.max() + 1
+    n_classes = 2 if labels is None else int(labels.max()) + 1
     columns, profiles = [], {}
     for name, reading in readings.items():
         kind = "text" if reasons[name] == FREE_TEXT else reading.kind

@@ -1,7 +1,5 @@
 """A user's file as a table for a study, or as a profile alone."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from glassgap.records import ColumnProfile, DataProfile

@@ -1,7 +1,5 @@
 """A folder of tables, listed in its ``index.tsv``."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What kind of column some cells make, its schema, and its values."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal

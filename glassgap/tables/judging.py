@@ -1,7 +1,5 @@
 """The table of ``--test``, read as the training table was."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The largest table that is read."""
 
-from __future__ import annotations
-
 from glassgap.errors import InputError
 
 #: Bytes count after decompression.

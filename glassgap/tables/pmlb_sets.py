@@ -1,7 +1,5 @@
 """PMLB's classification sets at one pinned commit: what they are, and a verified local copy."""
 
-from __future__ import annotations
-
 import csv
 import hashlib
 import os
@@ -14,6 +12,9 @@ from pathlib import Path
 from uuid import uuid4
 
 import platformdirs
+lazy import requests
+lazy import tenacity
+lazy from urllib3.exceptions import MaxRetryError
 
 from glassgap.errors import InputError
 
@@ -127,10 +128,6 @@ class _TransientError(_DownloadError):
 
 
 def _download(listing: Listing, problem: str) -> bytes:
-    import requests
-    import tenacity
-    from urllib3.exceptions import MaxRetryError
-
     base = os.environ.get("GLASSGAP_PMLB_URL") or BASE_URL
     url = f"{base.rstrip('/')}/{listing.name}/{listing.name}.tsv.gz"
 

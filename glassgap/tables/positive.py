@@ -1,7 +1,5 @@
 """Which class counts as positive."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From raw columns and the user's options to a table for a study, with a profile of each step."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 
@@ -133,7 +131,7 @@ def with_side_columns(
         notices.append(f"No value of {jobs['group']!r} repeats, so --group keeps no rows together.")
     if (copies := find_copies(table.features, table.labels)) is not None:
         notices.append(
-            f"{counted(len(copies) - copies.max() - 1, 'row')} are copies of others, more than "
+            f"{counted(len(copies) - int(copies.max()) - 1, 'row')} are copies of others, more than "
             "chance explains. Copies stay on one side of every split."
         )
         groups = copies if groups is None else merge_groups(groups, copies)

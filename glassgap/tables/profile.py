@@ -1,7 +1,5 @@
 """The profile of how a table was read, for people and for programs."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """The reading options, as typed, resolved against a sheet's columns."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Labelled rows, as selection and evaluation take them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Rows for a model that exists already, read as its training table was."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike

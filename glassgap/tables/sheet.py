@@ -1,7 +1,5 @@
 """A table as it was found, before any column has a kind."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable

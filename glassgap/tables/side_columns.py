@@ -1,7 +1,5 @@
 """The columns that no model sees: those that group, order, weight, segment or score the rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise

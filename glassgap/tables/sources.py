@@ -1,7 +1,5 @@
 """From what the user typed as DATASET to tables that load when they are needed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+lazy from pmlb import fetch_data
+lazy from sklearn.datasets import load_breast_cancer
 
 from glassgap.errors import InputError
 from glassgap.readable import Column
@@ -132,16 +132,12 @@ def _source(name: str, positive: str | None, label_one: bool) -> Source:
 
 
 def _demo(positive: str | None, label_one: bool) -> Table:
-    from sklearn.datasets import load_breast_cancer
-
     data = load_breast_cancer(as_frame=True)
     target = pd.Series(data.target_names[data.target], name="diagnosis")
     return _as_published("demo", data.data, target, positive, label_one, "demo", {})
 
 
 def _pmlb(name: str, folder: Path, positive: str | None, label_one: bool) -> Table:
-    from pmlb import fetch_data
-
     frame = fetch_data(name, local_cache_dir=str(folder), dropna=False)
     target = frame.pop("target").astype(int)
     listing = manifest()[name]

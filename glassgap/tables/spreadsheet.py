@@ -1,7 +1,5 @@
 """CSV that is safe to open in a spreadsheet."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TextIO
 

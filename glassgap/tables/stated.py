@@ -1,7 +1,5 @@
 """What the user states about a column, checked against its cells and put on the `Column`."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from itertools import pairwise

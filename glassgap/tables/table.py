@@ -1,7 +1,5 @@
 """A table that is ready for a study, wherever it came from."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """The target column as classes, or the reason why it cannot be one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Load the user's own model from MLflow, to be the benchmark and the teacher."""
 
-from __future__ import annotations
-
 import atexit
 import shutil
 import tempfile
@@ -95,7 +93,9 @@ def _inputs(frame: pd.DataFrame, schema: Schema | None, estimator: Any) -> Any:
         specs = [spec for spec in schema.inputs if spec.required or spec.name in frame]
         frame = _select(frame, [str(spec.name) for spec in specs])
         kinds = [getattr(spec.type, "name", "") for spec in specs]
-        return pd.concat(map(_cast, (column for _, column in frame.items()), kinds), axis=1)
+        return pd.concat(
+            map(_cast, (column for _, column in frame.items()), kinds, strict=True), axis=1
+        )
     if (names := getattr(estimator, "feature_names_in_", None)) is not None:
         return _select(frame, list(names))
     if schema is not None and schema.is_tensor_spec():

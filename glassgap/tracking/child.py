@@ -1,7 +1,5 @@
 """A recipe entry's child run, and its model as an MLflow logged model."""
 
-from __future__ import annotations
-
 import csv
 import tempfile
 from pathlib import Path

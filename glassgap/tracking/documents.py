@@ -1,7 +1,5 @@
 """Records and findings as the JSON files of a run, in this format and in earlier ones."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

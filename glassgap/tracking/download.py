@@ -1,7 +1,5 @@
 """Find a model by its URI, and fetch its files."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit

@@ -1,7 +1,5 @@
 """Word the store's errors for a user, and tell an outage from a refusal."""
 
-from __future__ import annotations
-
 import sqlite3
 from http import HTTPStatus
 

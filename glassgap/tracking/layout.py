@@ -1,7 +1,5 @@
 """The names under which a study is stored. ``docs/tracking.md`` describes them for users."""
 
-from __future__ import annotations
-
 import re
 
 from mlflow.entities import Run

@@ -1,7 +1,5 @@
 """Where the store is, and the folder on this machine that holds its locks and unsent records."""
 
-from __future__ import annotations
-
 import atexit
 import hashlib
 import os

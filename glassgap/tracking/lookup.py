@@ -1,7 +1,5 @@
 """Find the parent runs of a study, and the one that a dataset's name or path stands for."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Log a model's evaluation on new rows, so that one month lines up with the next in MLflow."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import math

@@ -1,7 +1,5 @@
 """Tell apart the files that runs were made from, by path and by content."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections import defaultdict

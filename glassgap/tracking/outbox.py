@@ -1,7 +1,5 @@
 """Finished records wait on the local disk until the store has taken them."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A readable model as an MLflow model: JSON and the code that reads it, with no pickle."""
 
-from __future__ import annotations
-
 import hashlib
 import tempfile
 import warnings

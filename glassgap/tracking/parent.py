@@ -1,7 +1,5 @@
 """A dataset's parent run and its children, written so that any step can be repeated safely."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import time

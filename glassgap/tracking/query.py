@@ -1,7 +1,5 @@
 """Read studies back from the tracking store."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from contextlib import suppress

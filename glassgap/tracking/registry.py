@@ -1,7 +1,5 @@
 """Put a study's model into MLflow's model registry."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One command's use of the store: its experiment, its launcher run and its report."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping

@@ -3,8 +3,6 @@
 MLflow stores absolute paths and has no call that changes them, so they are mended in SQL.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import sqlite3

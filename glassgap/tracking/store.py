@@ -1,7 +1,5 @@
 """The connection to a tracking store."""
 
-from __future__ import annotations
-
 import logging
 import os
 import shutil

@@ -33,7 +33,7 @@ def test_newton_steps_reach_scikit_learns_optimum(classes):
     fit = likelihood.empty()
     for column in X.T:
         fit = likelihood.with_term(fit, column)
-    expected = LogisticRegression(C=0.5, tol=1e-9).fit(X, y, weights)
+    expected = LogisticRegression(alpha=2, tol=1e-9).fit(X, y, weights)
     np.testing.assert_allclose(fit.coefficients[1:], expected.coef_.T, atol=0.01)
 
 

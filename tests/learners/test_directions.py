@@ -107,7 +107,9 @@ def random_model(shape, random):
     rules = [random_rule(random) for _ in range(3)]
     if shape == "rule list":
         counts = [(1.0, float(n)) for n in np.sort(random.integers(1, 9, 4))[::-1]]
-        return RuleList(rules=tuple(map(Rule, rules, counts)), default=counts[-1], classes=(0, 1))
+        return RuleList(
+            rules=tuple(map(Rule, rules, counts, strict=False)), default=counts[-1], classes=(0, 1)
+        )
     terms = [RuleTerm(rule, (float(random.integers(-1, 4)),)) for rule in rules]
     terms += [LinearTerm(A, 2, (random.choice([-0.001, 0.001]),))] * random.integers(2)
     return Scorecard(terms=tuple(terms), intercept=(0.0,), classes=(0, 1))

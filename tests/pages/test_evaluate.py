@@ -178,7 +178,7 @@ def test_a_store_that_refuses_costs_only_the_run(tmp_path, monkeypatch, model, l
     def refuse(*_, **__):
         raise StoreError("Permission denied.")
 
-    monkeypatch.setattr("glassgap.tracking.log_evaluation", refuse)
+    monkeypatch.setattr("glassgap.run.monitoring.log_evaluation", refuse)
     (tmp_path / "model.json").write_text(to_json(model), encoding="utf-8")
     with pytest.warns(UserWarning, match="not logged. Permission denied"):
         result = glassgap.evaluate(tmp_path / "model.json", later)

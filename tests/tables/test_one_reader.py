@@ -164,7 +164,7 @@ def test_sql_scores_as_measured_or_fails(study):
             frame.to_sql("data", database)
             try:
                 answers = pd.read_sql(to_sql(model), database)
-            except (pd.errors.DatabaseError, sqlite3.Error):
+            except pd.errors.DatabaseError, sqlite3.Error:
                 assert not must_work
                 continue
         assert answers.probability.tolist() == pytest.approx(measured)

@@ -1,7 +1,5 @@
 """Beam search for the rules that best fit a model's residuals, on histograms of binned columns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 from math import isnan, nan

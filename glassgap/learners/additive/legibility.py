@@ -1,7 +1,5 @@
 """Rewrite a scorecard so that a row meets at most one of the lines that test a single column."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce

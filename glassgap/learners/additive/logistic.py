@@ -1,7 +1,5 @@
 """L2 logistic regression, held to a few coefficients by stepwise selection."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -72,7 +70,7 @@ def _library_fit(matrix: Floats, train: TrainingSet, C: float) -> Floats:
     outputs = 1 if n_classes == 2 else n_classes
     solver = "newton-cholesky" if matrix.shape[1] * outputs <= NEWTON_WEIGHTS else "lbfgs"
     tolerance = 1e-4 / max(C, 1.0)  # The weaker the penalty, the flatter the optimum.
-    model = LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=60)
+    model = LogisticRegression(alpha=1 / C, solver=solver, tol=tolerance, max_iter=60)
     model.fit(matrix, train.labels, train.weights)
     fitted = np.vstack([model.intercept_, model.coef_.T])
     if n_classes == 2:

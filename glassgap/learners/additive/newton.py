@@ -1,7 +1,5 @@
 """A ridge logistic model on a handful of terms, and what one more term would add to it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From fitted weights to a scorecard with short points."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """RuleFit (Friedman and Popescu 2008), held to a few terms."""
 
-from __future__ import annotations
-
 import warnings
 from math import inf
 from unittest.mock import patch

@@ -1,7 +1,5 @@
 """A logistic model of a few rules and linear terms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from glassgap.encoding.bins import Bins, refined_rule

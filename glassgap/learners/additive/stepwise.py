@@ -1,7 +1,5 @@
 """Choose a few terms for a logistic model: add the best, then try to replace each in turn."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Anchors: where they start, which rows they get, and how those rows move them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """The League of Experts as scikit-learn estimators."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Self

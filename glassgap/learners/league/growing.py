@@ -5,8 +5,6 @@ nearly all of its time. Here one histogram per level picks every node's feature,
 finds the exact best threshold on that feature.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -134,7 +132,7 @@ class _Nodes:
     def best_features(self, bins: NDArray[np.uint8], min_leaf: float) -> Integers:
         n_features, n_slots = len(bins), len(bins) * BINS
 
-        def running(group: Integers, amount: Floats) -> Floats:
+        def running(group: Integers, amount: Floats) -> NDArray[np.float32]:
             sums = np.empty(((group.max() + 1) * BINS, n_features), dtype=np.float32)
             offsets = group * BINS
             for j, column in enumerate(bins):

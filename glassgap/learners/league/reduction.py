@@ -1,7 +1,5 @@
 """Feature importances, by which a league picks the few features that it routes on."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """RuleLoE: a league of trees, restated as rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 from typing import Literal, get_args

@@ -1,7 +1,5 @@
 """The paper's rule set, which ranks rules by precision and falls back on partial matches."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

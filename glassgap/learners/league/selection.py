@@ -1,7 +1,5 @@
 """Choosing a short ordered list from many candidate rules, by what each adds to the others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from math import inf
 

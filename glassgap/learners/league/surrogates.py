@@ -1,7 +1,5 @@
 """Shallow trees that imitate a league's assignment, and the rules that they give."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

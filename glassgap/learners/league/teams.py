@@ -1,7 +1,5 @@
 """The experts of a league, fitted and asked as one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self

@@ -1,7 +1,5 @@
 """One variable's bins, under all the rules that make them fit to sign."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """The scikit-learn estimator."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

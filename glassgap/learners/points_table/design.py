@@ -1,7 +1,5 @@
 """A design matrix with one indicator for each slot, held as the slots themselves."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Pool the levels of a category without an order into a few groups that each fit on a line."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from glassgap.learners.points_table.segments import FREE, Slotted, segment

@@ -1,7 +1,5 @@
 """Fit the bins of the chosen variables, together, to the reference model's probabilities."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

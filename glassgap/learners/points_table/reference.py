@@ -4,8 +4,6 @@ Variables and bins that are chosen to match a smooth fit follow the signal, wher
 the labels would also follow their noise (projection: Piironen, Paasiniemi and Vehtari, 2020).
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property

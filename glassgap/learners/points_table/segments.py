@@ -1,7 +1,5 @@
 """The best way to cut a sequence of slots into bins, by dynamic programming."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

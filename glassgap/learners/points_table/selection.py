@@ -1,7 +1,5 @@
 """Choose the variables whose bins come closest to the reference model."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

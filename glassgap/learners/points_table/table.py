@@ -1,7 +1,5 @@
 """Turn fitted step functions into a points table: whole points, and a condition for each bin."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import inf
 

@@ -1,7 +1,5 @@
 """Candidate thresholds for a number: the roundest ones near its quantiles."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Prebinning: each column as a few dozen slots, from which its bins are later put together."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,7 +77,7 @@ class Variable:
     def can_split(self) -> bool:
         """Whether the rows can fall into two bins of their own."""
         rows = self.rows[~self.neutral]
-        return len(rows) > 1 and rows.sum() - rows.max() >= self.min_rows
+        return len(rows) > 1 and bool(rows.sum() - rows.max() >= self.min_rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,6 @@
 The formulas start from cells that are already read, since reading differs most between targets.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

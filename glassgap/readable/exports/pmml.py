@@ -1,7 +1,5 @@
 """A model as PMML 4.4, in the element that a decision engine expects for its shape."""
 
-from __future__ import annotations
-
 import re
 from xml.etree.ElementTree import Element, indent, tostring
 from xml.sax.saxutils import unescape

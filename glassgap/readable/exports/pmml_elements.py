@@ -1,7 +1,5 @@
 """The small pieces of a PMML document."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 

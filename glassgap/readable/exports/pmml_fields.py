@@ -1,7 +1,5 @@
 """Conditions as PMML predicates, and formulas as its derived fields."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 from xml.etree.ElementTree import Element

@@ -4,8 +4,6 @@ Evaluators differ over an empty constant, and some work out both sides of an ``i
 here is empty, and no function is given a blank.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element

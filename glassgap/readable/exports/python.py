@@ -1,7 +1,5 @@
 """A model as a Python module that needs only the standard library."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Iterator
 from dataclasses import fields

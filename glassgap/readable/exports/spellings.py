@@ -1,7 +1,5 @@
 """What a cell may look like, listed for targets that cannot run the schema's own code."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A model as one SELECT, built as a sqlglot tree and written in any of several dialects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import assert_never

@@ -1,7 +1,5 @@
 """What differs between databases in ways that sqlglot does not translate."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from decimal import Decimal

@@ -3,8 +3,6 @@
 A query cannot know how a table stores a column, so every cell is looked at as text.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce

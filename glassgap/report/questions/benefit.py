@@ -1,7 +1,5 @@
 """Is a small model better for having learnt from a black box?"""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 import pandas as pd

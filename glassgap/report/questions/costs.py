@@ -1,7 +1,5 @@
 """How much score does a small model give up against the best black box?"""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from glassgap.evaluation.scorers import SCORERS

@@ -1,7 +1,5 @@
 """Which datasets are behind the findings, and what is missing?"""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from glassgap.records import GAPS

@@ -1,7 +1,5 @@
 """Which properties of a dataset go with a high cost of comprehensibility?"""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from glassgap.evaluation.scorers import SCORERS

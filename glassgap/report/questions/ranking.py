@@ -1,7 +1,5 @@
 """Which models rank best over the datasets?"""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from glassgap.evaluation.scorers import SCORERS

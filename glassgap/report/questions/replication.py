@@ -1,7 +1,5 @@
 """Do the published figures hold up?"""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pandas as pd

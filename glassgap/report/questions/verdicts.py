@@ -1,7 +1,5 @@
 """On how many of the user's tables is the recommended model good enough?"""
 
-from __future__ import annotations
-
 from glassgap.evaluation.scorers import SCORERS
 from glassgap.report.section import Section, Table
 from glassgap.report.wording import count, names

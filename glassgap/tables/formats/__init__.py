@@ -1,7 +1,5 @@
 """Users' files, each format read by its library into a sheet of raw cells."""
 
-from __future__ import annotations
-
 import gzip
 import zlib
 from dataclasses import replace

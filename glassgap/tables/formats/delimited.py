@@ -1,7 +1,5 @@
 """CSV, TSV and their kin. Arrow reads the records; the ``csv`` module says on which line one is."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Find the row of column names among the first rows of a text file or a worksheet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What is known about a file before it is read."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 

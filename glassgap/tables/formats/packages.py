@@ -1,11 +1,11 @@
 """The files of statistics packages: Stata, SPSS, SAS and Weka. Value labels become levels."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+lazy import arff
+lazy import pyreadstat
 
 from glassgap.tables.formats.hints import Hints
 from glassgap.tables.formats.text import decode
@@ -24,8 +24,6 @@ PACKAGES = {
 
 def read_package(path: Path, encoding: str | None) -> Sheet:
     """Read a Stata, SPSS or SAS file. SAS keeps its labels in a catalogue of the same stem."""
-    import pyreadstat
-
     read = getattr(pyreadstat, PACKAGES[path.suffix.lower()])
     labelled: dict[str, Any] = {}
     if read in (pyreadstat.read_dta, pyreadstat.read_sav):
@@ -49,8 +47,6 @@ def read_package(path: Path, encoding: str | None) -> Sheet:
 
 def read_arff(content: bytes, hints: Hints) -> Sheet:
     """Read Weka's format, where a nominal attribute is a category even if its levels are digits."""
-    import arff
-
     check_limit("rows", content.count(b"\n"))
     text, encoding = decode(content, hints)
     try:

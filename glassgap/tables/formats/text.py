@@ -1,7 +1,5 @@
 """Bytes as text."""
 
-from __future__ import annotations
-
 import re
 
 import chardet

@@ -1,7 +1,5 @@
 """Excel workbooks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from itertools import islice

@@ -1,7 +1,5 @@
 """Numbers that may be no amounts: codes among them, or a whole column of codes."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,10 +1,10 @@
 """Rows that are copies of each other, told from those that a coarse table makes equal by chance."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from glassgap.readable.cells import Integers, Mask
 
@@ -37,9 +37,6 @@ def find_copies(features: pd.DataFrame, labels: Integers) -> Integers | None:
 
 def merge_groups(one: Integers, other: Integers) -> Integers:
     """Number the smallest groups that split neither of two groupings, by first appearance."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     nodes = one.max() + other.max() + 2
     links = coo_array((np.ones(len(one)), (one, other + one.max() + 1)), shape=(nodes, nodes))
     return pd.factorize(connected_components(links, directed=False)[1][one])[0]

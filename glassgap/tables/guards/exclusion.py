@@ -1,7 +1,5 @@
 """Columns that say nothing general, or that pick out individuals. The target plays no part."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Columns that give the target away."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

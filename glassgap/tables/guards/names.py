@@ -1,7 +1,5 @@
 """What a column's name hints at. Its values decide, and a name only breaks ties."""
 
-from __future__ import annotations
-
 import re
 
 ID = {"id", "uuid", "guid", "identifier"}
