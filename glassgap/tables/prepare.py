@@ -131,8 +131,8 @@ def with_side_columns(
         notices.append(f"No value of {jobs['group']!r} repeats, so --group keeps no rows together.")
     if (copies := find_copies(table.features, table.labels)) is not None:
         notices.append(
-            f"{counted(len(copies) - int(copies.max()) - 1, 'row')} are copies of others, more than "
-            "chance explains. Copies stay on one side of every split."
+            f"{counted(len(copies) - int(copies.max()) - 1, 'row')} are copies of others, more "
+            "than chance explains. Copies stay on one side of every split."
         )
         groups = copies if groups is None else merge_groups(groups, copies)
     scores = raw = None
