@@ -14,6 +14,8 @@ import click
 import pandas as pd
 import psutil
 
+from benchmarks.tables import TARGET, borrowers
+
 ROOT = Path(__file__).parents[1]
 GLASSGAP = (sys.executable, "-m", "glassgap")
 
@@ -63,9 +65,11 @@ def measure(folder: Path, *command: object, checkout: Path = ROOT) -> Cost:
 
 
 def warm_up(checkout: Path = ROOT) -> None:
-    """Run a small study, so that numba's compilation is cached before anything is measured."""
+    """Run small studies, so that numba's compilation is cached before anything is measured."""
     with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), *GLASSGAP, "run", "demo", checkout=checkout)
+        borrowers(1000).to_csv(Path(folder, "table.csv"), index=False)
+        for data in (["demo"], ["table.csv", "--target", TARGET]):
+            measure(Path(folder), *GLASSGAP, "run", *data, checkout=checkout)
 
 
 def show(title: str, table: pd.DataFrame | pd.Series, digits: int = 3) -> None:

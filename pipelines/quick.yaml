@@ -8,7 +8,7 @@ entries:
   - {model: ensemble, role: black_box}
 
   - {model: points_table, role: white_box, trials: 1, max_rows: 50000}
-  - {model: scorecard, role: white_box, trials: 1, max_rows: 10000, fixed: {penalty: 1.5, ridge: 5, max_conditions: 2}}
+  - {model: scorecard, role: white_box, trials: 1, max_rows: 5000, fixed: {penalty: 1.5, ridge: 5, max_conditions: 2}}
+  - {model: tree, role: white_box, trials: 1, max_rows: 5000}
 
   - {model: points_table, role: surrogate, trials: 1, max_rows: 50000}
-  - {model: tree, role: surrogate, trials: 1, max_rows: 10000}

@@ -12,7 +12,6 @@ from glassgap.evaluation.intervals import CROSS_FIT_VARIANCE, paired, score_inte
 from glassgap.evaluation.means import Sampling, wilson
 from glassgap.evaluation.predictors import Predictions
 from glassgap.evaluation.scorers import SCORERS
-from glassgap.readable import Cells
 from glassgap.readable.cells import Integers
 from glassgap.records import Estimate
 from glassgap.records.diagnostics import Segment, SegmentScores
@@ -43,7 +42,7 @@ def segment_scores(
     labelled : bool
         If not, ``rows.labels`` is ignored, and only the answers are described.
     """
-    bare = replace(rows, cells=Cells((), rows.cells.values[:, :0]), segments={}, scores=None)
+    bare = replace(rows.without_cells(), segments={}, scores=None)
     described = {}
     for column, levels in rows.segments.items():
         segments: list[Segment] = []

@@ -58,7 +58,7 @@ class Contest:
         if dataset.test:
             self.tests, self.judging = {0: dataset.test}, dataset.test
         else:
-            self.judging = rows.take(np.concatenate(list(layout.tests.values())))
+            self.judging = rows.without_cells().take(np.concatenate(list(layout.tests.values())))
         sizes = [len(test) for test in self.tests.values()]
         self.folds = np.repeat(list(self.tests), sizes) if len(sizes) > 1 else None
         self._predictions: dict[str, dict[int, Predictions]] = {}

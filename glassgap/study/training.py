@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from glassgap.encoding.training_set import TrainingSet
-from glassgap.readable import Cells, Label
+from glassgap.readable import Label
 from glassgap.readable.cells import Integers
 from glassgap.study.constraints import is_constrained, unconstrained
 from glassgap.study.definition import Study
@@ -111,8 +111,7 @@ class Training:
         """Return the validation rows of the first folds, one after another, and each row's fold."""
         parts = [fold.validation for fold in self.folds[:folds]]
         numbers = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        no_cells = replace(self.rows, cells=Cells((), np.empty((len(self.rows), 0))))
-        return no_cells.take(np.concatenate(parts)), numbers
+        return self.rows.without_cells().take(np.concatenate(parts)), numbers
 
     def training_set(self, fold: int, cap: int | None, *, constrained: bool = True) -> TrainingSet:
         """Encode :meth:`train_rows`, once for all the entries that a worker fits to them."""

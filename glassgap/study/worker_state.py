@@ -12,6 +12,8 @@ from glassgap.encoding.training_set import TrainingSet
 
 # wittgenstein and pymfe use the global random generators, so a process runs one task at a time.
 _one_at_a_time = threading.RLock()
+#: Folds come round in turn, so a set is of no use unless this many of its size fit.
+MIN_SETS = 3
 
 
 class TrainingSetCache:
@@ -27,6 +29,8 @@ class TrainingSetCache:
             # A set grows while it is used, so the one that was handed out last is measured again.
             last = next(reversed(self._sets))
             self._sizes[last] = self._sets[last].nbytes
+            if last != key and self._sizes[last] * MIN_SETS > self.max_bytes:
+                del self._sets[last], self._sizes[last]
         found = self._sets.pop(key, None)
         while self._sets and (
             len(self._sets) >= self.max_sets or sum(self._sizes.values()) > self.max_bytes

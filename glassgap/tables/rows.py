@@ -1,8 +1,9 @@
 """Labelled rows, as selection and evaluation take them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from glassgap.readable import Cells
@@ -40,6 +41,10 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def without_cells(self) -> Rows:
+        """Return the same rows for judging predictions that are already made; they copy cheaply."""
+        return replace(self, cells=Cells((), np.empty((len(self), 0))))
 
     def take(self, rows: Integers) -> Rows:
         """Return some of the rows, with no trace of the others, not even a level's name."""

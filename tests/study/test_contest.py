@@ -116,7 +116,7 @@ def test_a_surrogates_rates_are_the_real_rows_and_fidelity_weighs_the_classes_al
     observed = (train["default"] == "bad").groupby(leaves).transform("mean")
     np.testing.assert_allclose(record.load().predict(train)["probability"], observed)
     teacher, student = (
-        done.predictor(name).predictions(done.judging) for name in ("svm", record.entry)
+        done.predictor(name).predictions(done.tests[0]) for name in ("svm", record.entry)
     )
     assert [record.metrics[name] for name in ("fidelity", "agreement", "rank_fidelity")] == (
         pytest.approx(
