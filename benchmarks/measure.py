@@ -60,7 +60,9 @@ def measure(folder: Path, *command: object, checkout: Path = ROOT) -> Cost:
         output.seek(0)
         errors.seek(0)
         if process.returncode:
-            raise click.ClickException(f"{command} failed:\n{output.read()}{errors.read()}")
+            raise click.ClickException(
+                f"{command} failed:\n{(errors.read() + output.read())[-2000:]}"
+            )
         return Cost(wall, _children_cpu() - cpu, peak / 1e9, output.read())
 
 

@@ -35,7 +35,7 @@ def run(dataset: str, **options: Any) -> None:
         sources = resolve(dataset, settings, label_one=takes_label_one(settings))
         study, load = plan_study(settings, sources)
         if len(sources) == 1 and settings.reading_options not in ([], ["positive"]):
-            click.echo(format_profile(load(sources[0]).table.profile) + "\n", err=True)
+            click.echo(format_profile(load(sources[0]).table.profile, brief=True) + "\n", err=True)
 
         done = run_study(study, sources, load, workers)
     if done.findings:

@@ -152,6 +152,10 @@ class Cells:
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, self._positions[name]]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since one thread may fill the cache while another pickles."""
+        return vars(self).copy()
+
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {column.name: j for j, column in enumerate(self.columns)}

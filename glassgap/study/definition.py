@@ -79,6 +79,10 @@ class Study:
                 study._check(entry)
         return study
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since one thread may fill the caches while another pickles."""
+        return vars(self).copy()
+
     @cached_property
     def description(self) -> dict[str, Any]:
         """The study as plain data. What is unset is left out, so a new option changes no id."""

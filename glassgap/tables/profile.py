@@ -11,6 +11,7 @@ from glassgap.records import DataProfile
 _FIELDS = ("name", "kind", "missing", "used", "note")
 #: One long name should not push every other line's note off the screen.
 _WIDEST_NAME = 40
+_MOST_LINES = 100
 _TEMPLATE_HEAD = """\
 # What you know about the columns. Every field is optional:
 #   label: Debt ratio           reason: "R12 Too much debt"
@@ -21,8 +22,13 @@ format_version: 1
 columns:"""
 
 
-def format_profile(profile: DataProfile) -> str:
-    """Return a summary line, a line for each column, and the notices."""
+def format_profile(profile: DataProfile, *, brief: bool = False) -> str:
+    """Return a summary line, a line for each column, and the notices.
+
+    If ``brief``, a wide table lists only the columns that have a note.
+    """
+    brief = brief and len(profile.columns) > _MOST_LINES
+    listed = [column for column in profile.columns if column.note or not brief]
     used = sum(column.used for column in profile.columns)
     summary = f"{profile.rows:,} rows; {used:,} of {len(profile.columns):,} columns used"
     if profile.positive is not None:
@@ -31,11 +37,13 @@ def format_profile(profile: DataProfile) -> str:
         summary += f"; encoding: {profile.encoding}"
     rows = [("column", *_FIELDS[1:])] + [
         (printable(c.name), c.kind, f"{c.missing:,}", "yes" if c.used else "no", c.note)
-        for c in profile.columns
+        for c in listed
     ]
     width = min(_WIDEST_NAME, max(len(row[0]) for row in rows))
     lines = [summary, ""]
     lines += ["{:<{width}}  {:<8}  {:>9}  {:<4}  {}".format(*row, width=width) for row in rows]
+    if unlisted := len(profile.columns) - len(listed):
+        lines.append(f"... and {unlisted:,} without a note, which `glassgap inspect` lists.")
     notices = list(profile.notices)
     if any(column.suspect for column in profile.columns):
         notices.append("Name each possible leak in --drop, or in --keep if it is known in time.")

@@ -210,3 +210,15 @@ def test_the_account_lists_every_column_and_keeps_names_harmless():
     assert (whole["rows"], whole["positive"], len(whole["columns"])) == (300, "yes", 4)
     city = {"name": "city", "kind": "category", "missing": 0, "used": True, "note": ""}
     assert whole["columns"][2] == city
+
+
+def test_the_brief_account_of_a_wide_table_keeps_every_note():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(ROWS, 120))).add_prefix("x")
+    wide = prepared(LOANS.join(noise).assign(constant=1)).profile
+    brief, whole = format_profile(wide, brief=True), format_profile(wide)
+    noted = [column.name for column in wide.columns if column.note]
+    assert "constant" in noted and "x7 " in whole and "x7 " not in brief
+    assert [line.split()[0] for line in brief.splitlines()[3 : 3 + len(noted)]] == noted
+    assert f"and {len(wide.columns) - len(noted)} without a note" in brief
+    narrow = prepared(LOANS).profile
+    assert format_profile(narrow, brief=True) == format_profile(narrow)
