@@ -138,9 +138,14 @@ def _tidy(column: pd.Series) -> pd.Series:
         if held == "bytes":
             column = column.str.decode("utf-8", "backslashreplace")
     column = column.astype("str")
-    text = pa.array(column)
-    trimmed = pc.utf8_trim_whitespace(text)
+    text = pa.table([column], [""]).column(0)
+    trimmed = pc.utf8_trim_whitespace(text) if any(map(_may_hold_spaces, text.chunks)) else text
     lengths = pc.binary_length(trimmed)
-    if pc.min(lengths).as_py() and lengths.equals(pc.binary_length(text)):
+    if pc.min(lengths).as_py() and (trimmed is text or lengths.equals(pc.binary_length(text))):
         return column  # As most columns are; this spares a copy.
     return pd.Series(pd.array(pc.if_else(pc.equal(trimmed, ""), None, trimmed), dtype="str"))
+
+
+def _may_hold_spaces(text: pa.Array) -> bool:
+    """Look at all the bytes at once. As signed numbers, those beyond ASCII are below a space."""
+    return bool(np.frombuffer(text.buffers()[2] or b"", np.int8).min(initial=127) <= ord(" "))

@@ -17,6 +17,7 @@ from glassgap.tables import limits
 from glassgap.tables.files import load_file
 from glassgap.tables.formats.delimited import read_delimited
 from glassgap.tables.formats.hints import Hints
+from glassgap.tables.sheet import Sheet
 from tests.tables.tables import loaded, loans, prepared, read_rows
 
 CLEAN = loans().to_csv(index=False, lineterminator="\n")
@@ -188,3 +189,10 @@ def test_rows_that_do_not_fit_the_model_are_refused(tmp_path):
 def test_reading_imports_nothing_heavy():
     code = "import sys, glassgap.tables.files; print({'sklearn', 'mlflow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\u00a0", "\u3000"])
+def test_one_padded_cell_among_clean_ones_is_trimmed(space):
+    cells = pd.Series(["a", "b"] * 50 + [f"a{space}", space, "é"], dtype="str")
+    tidy = Sheet.of(cells.to_frame("x")).frame["x"]
+    assert tidy.fillna("blank").tolist() == ["a", "b"] * 50 + ["a", "blank", "é"]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -27,7 +28,7 @@ csv.field_size_limit(max(csv.field_size_limit(), LIMITS["bytes"]))
 def read_delimited(content: bytes, hints: Hints) -> Sheet:
     """Read every cell as text, under the header that holds the wanted names."""
     wanted = hints.wanted
-    check_limit("rows", content.count(b"\n") - HEAD_ROWS)
+    check_limit("rows", np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")) - HEAD_ROWS)
     text, encoding = decode(content, hints)
     separator = _separator(text, wanted)
     if separator == " ":
