@@ -72,7 +72,9 @@ class Scaler:
 
     def transform(self, matrix: Floats) -> Floats:
         with config_context(assume_finite=True):
-            scaled = (self.scaler.transform(matrix) - self.shift) * self.stretch
+            scaled = self.scaler.transform(matrix)
+        scaled -= self.shift
+        scaled *= self.stretch
         np.clip(scaled, -LIMIT, LIMIT, out=scaled)
         if not self.flags:
             return scaled

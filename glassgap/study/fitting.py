@@ -19,12 +19,11 @@ from glassgap.study.distillation import distillation_set
 from glassgap.study.ensemble import bagged, refit_rounds
 from glassgap.study.platt import PlattScaling
 from glassgap.study.recipe import Entry, Params
+from glassgap.study.shared_fits import SharedFits
 from glassgap.study.training import FINAL, Training
 from glassgap.study.worker_state import TRAINING_SETS
 
 Fitted = Model | FittedBlackBox
-#: The most fits that are kept for the other selections of a plan.
-MAX_SHARED_FITS = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +40,12 @@ class Teachers:
 
 @dataclass(frozen=True, eq=False)
 class Fitter:
-    """An entry in one selection.
-
-    Attributes
-    ----------
-    shared : dict or None
-        Fits by their parameters and training rows, where other selections may need the same.
-    """
+    """An entry in one selection."""
 
     training: Training
     entry: Entry
     teachers: Teachers | None = None
-    shared: dict[Hashable, Fitted] | None = field(default=None, repr=False)
+    shared: SharedFits[Fitted] | None = field(default=None, repr=False)
 
     @property
     def seed(self) -> int:
@@ -112,11 +105,9 @@ class Fitter:
     def _shared_fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
         if self.shared is None or self.teachers:
             return self._fit(params, fold, cap)
-        key = (repr(sorted(params.items())), self.training.key(fold, cap))
-        model = self.shared.get(key) or self._fit(params, fold, cap)
-        if len(self.shared) < MAX_SHARED_FITS:
-            self.shared[key] = model
-        return model
+        settings = (repr(sorted(params.items())), self.training.count(fold, cap))
+        rows = self.training.row_set(fold)
+        return self.shared.get(rows, settings, lambda: self._fit(params, fold, cap))
 
     def _fit(self, params: Params, fold: int, cap: int | None) -> Fitted:
         estimator, preparation = self._build(params)

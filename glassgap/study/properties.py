@@ -109,8 +109,8 @@ def _extract(groups: list[str], sample: Floats, labels: Integers, seed: int) -> 
 def _f1v(sample: Floats, labels: Integers) -> float:
     """Average ``1 / (1 + Fisher's ratio along the best direction)`` over pairs of classes.
 
-    pymfe's own gives NaN on NumPy 2.4. The small ridge makes a column that is constant within each
-    class count as the perfect separator that it is, where a pseudo-inverse would ignore it.
+    pymfe's own gives NaN from NumPy 2.4 on. The small ridge makes a column that is constant within
+    each class count as the perfect separator that it is, where a pseudo-inverse would ignore it.
     """
     members = [sample[labels == k] for k in range(labels.max() + 1)]
     moments = [(len(rows), rows.mean(axis=0), len(rows) * np.cov(rows.T)) for rows in members]

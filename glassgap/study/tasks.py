@@ -3,7 +3,7 @@
 import pickle
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from glassgap.study.champion import ChampionScores
 from glassgap.study.ensemble import Mixture, greedy_weights
 from glassgap.study.fitting import Fitted, Fitter, Teachers
 from glassgap.study.recipe import Entry, Params
+from glassgap.study.shared_fits import SharedFits
 from glassgap.study.training import FINAL, Plan, Training
 from glassgap.study.tuning import Tuned, tune
 from glassgap.study.validation import Validation, fidelity, merit, validate
@@ -65,7 +66,7 @@ def fit_entry(
 
     Given ``params``, nothing is tuned: that rebuilds a stored entry exactly.
     """
-    shared: dict[Hashable, Fitted] | None = {} if len(plan.splits) > 1 else None
+    shared = SharedFits[Fitted]([plan.row_sets(index) for index in range(len(plan.splits))])
     unpacked = {teacher: teacher.predictors() for teacher in set(teachers)}
 
     def fit(index: int, training: Training) -> _Result:
@@ -74,6 +75,7 @@ def fit_entry(
             if teachers
             else None
         )
+        shared.begin(index)
         fitter = Fitter(training, entry, own, shared)
         return _fit(fitter, tune(fitter) if params is None else Tuned(params[index]))
 

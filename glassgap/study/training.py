@@ -59,6 +59,12 @@ class Plan:
         about = (self.study, self.digest, self.seed, self.target, self.classes)
         return Training(*about, rows, split.folds, split.per_round)
 
+    def row_sets(self, index: int) -> set[bytes]:
+        """Identify each set of rows that a selection fits models to."""
+        split = self.splits[index]
+        positions = self.rows.positions[split.train]
+        return {_digest(positions), *(_digest(positions[fold.train]) for fold in split.folds)}
+
     def trainings(self) -> Iterator[Training]:
         return map(self.training, range(len(self.splits)))
 
@@ -88,9 +94,10 @@ class Training:
 
     def key(self, fold: int, cap: int | None) -> Hashable:
         """Identify the rows that a model gets, alike in every selection that has them."""
-        positions = self.rows.positions[self.available(fold)]
-        rows = hashlib.blake2b(positions.tobytes(), digest_size=16).digest()
-        return self.study.id, self.digest, self.seed, rows, self.count(fold, cap)
+        return self.study.id, self.digest, self.seed, self.row_set(fold), self.count(fold, cap)
+
+    def row_set(self, fold: int) -> bytes:
+        return _digest(self.rows.positions[self.available(fold)])
 
     def all_rows(self, fold: int) -> Rows:
         """Return a fold's training rows."""
@@ -133,6 +140,10 @@ class Training:
     def _sampled(self, available: Integers, count: int) -> Rows:
         sample = stratified_sample(self.rows.labels[available], count, self.derived_seed("sample"))
         return normalised(self.rows.take(available[sample]))
+
+
+def _digest(positions: Integers) -> bytes:
+    return hashlib.blake2b(positions.tobytes(), digest_size=16).digest()
 
 
 def normalised(rows: Rows) -> Rows:

@@ -12,8 +12,8 @@ from glassgap.encoding.training_set import TrainingSet
 
 # wittgenstein and pymfe use the global random generators, so a process runs one task at a time.
 _one_at_a_time = threading.RLock()
-#: Folds come round in turn, so a set is of no use unless this many of its size fit.
-MIN_SETS = 3
+#: Four folds and the refit come round in turn, so a set is of no use unless this many fit.
+MIN_SETS = 5
 
 
 class TrainingSetCache:

@@ -80,7 +80,7 @@ def test_stated_bins_keep_the_points_table_and_their_cost_is_measured(tmp_path):
 
 def test_the_cache_is_bounded_by_what_its_sets_hold(training):
     train = training.training_set(0, None)
-    cache, made = TrainingSetCache(max_bytes=3.5 * train.nbytes, max_sets=10), []
+    cache, made = TrainingSetCache(max_bytes=5.5 * train.nbytes, max_sets=10), []
 
     def get(key):
         return cache.get(key, lambda: made.append(key) or replace(train))
@@ -88,10 +88,10 @@ def test_the_cache_is_bounded_by_what_its_sets_hold(training):
     for key in "abab":
         get(key)
     assert made == ["a", "b"]
-    for key in "cdefa":
+    for key in "cdefxya":
         get(key)
-    assert made == [*"abcdefa"]
+    assert made == [*"abcdefxya"]
     cache.max_bytes = 2 * train.nbytes
     for key in "ggahg":
         get(key)
-    assert made[7:] == [*"gahg"]
+    assert made[9:] == [*"gahg"]
