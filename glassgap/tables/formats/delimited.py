@@ -28,7 +28,8 @@ csv.field_size_limit(max(csv.field_size_limit(), LIMITS["bytes"]))
 def read_delimited(content: bytes, hints: Hints) -> Sheet:
     """Read every cell as text, under the header that holds the wanted names."""
     wanted = hints.wanted
-    check_limit("rows", np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")) - HEAD_ROWS)
+    line_ends = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    check_limit("rows", line_ends - HEAD_ROWS)
     text, encoding = decode(content, hints)
     separator = _separator(text, wanted)
     if separator == " ":
