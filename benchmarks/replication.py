@@ -193,7 +193,7 @@ def _friedman(study: StudyResults) -> pd.DataFrame:
 
 @click.command(context_settings={"show_default": True})
 @click.option("--seeds", default=5, help="Seeds of the paper recipe on the small sets.")
-@click.option("--large-seeds", default=1, help="Its seeds on the other sets.")
+@click.option("--large-seeds", default=5, help="Its seeds on the other sets.")
 @click.option("--stock-seeds", default=1, help="Seeds of the stock protocol.")
 @click.option("--keep", default="replication", type=Path, help="The folder for results.")
 def main(seeds: int, large_seeds: int, stock_seeds: int, keep: Path) -> None:
