@@ -19,6 +19,8 @@ STEP = 10
 #: Rounds in a row without a split, after which there is nothing left to learn.
 MAX_IDLE = 20
 BINNING_ROWS = 100_000
+#: Prediction numbers the leaves and the bins in 16 bits.
+MAX_PARTS = 2**15 - 1
 
 
 class BoostingClassifier(MatrixClassifier):
@@ -86,6 +88,8 @@ class BoostingClassifier(MatrixClassifier):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> BoostingPath:
         """Bin the rows, and return the sequence of models that boosting will pass through."""
+        if max(self.num_leaves, self.max_bin) > MAX_PARTS:
+            raise ValueError(f"num_leaves and max_bin are at most {MAX_PARTS:,}.")
         matrix, labels, weights = self._training(X, y, sample_weight, np.float64)
         many = len(self.classes_) > 2
         settings = {
