@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ from glassgap.encoding.ranks import Ranks
 from glassgap.readable import Cells, Label
 from glassgap.readable.cells import Floats, Integers
 
-T = TypeVar("T")
 BLOCK_ROWS = 1024
 #: The most rows that one row with soft labels becomes.
 MAX_SOFT_CLASSES = 4
@@ -84,7 +83,7 @@ class TrainingSet:
             blends=False,  # The real rows no longer come first.
         )
 
-    def shared(self, key: object, compute: Callable[[], T]) -> T:
+    def shared[T](self, key: object, compute: Callable[[], T]) -> T:
         """Compute something once for all the trials and models that use this training set."""
         if key not in self._shared:
             self._shared[key] = compute()

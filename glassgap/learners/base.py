@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any, ClassVar, Literal, Self, TypeVar, cast, get_args
+from typing import Any, ClassVar, Literal, Self, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,6 @@ from glassgap.readable.model import decide
 from glassgap.readable.parsing import as_pandas
 from glassgap.tables.inference import infer_cells
 
-Shape = TypeVar("Shape", bound=Model)
 #: The ``columns`` mapping of a columns file, or the file's path.
 Stated = Mapping[Any, Any] | str | PathLike[str]
 #: What a model is judged on: the class that it gives each row, or how it orders rows by risk.

@@ -7,7 +7,6 @@ from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
@@ -26,8 +25,6 @@ from glassgap.tables.table import Table
 from glassgap.tracking.parent import ParentRun, parent_run
 from glassgap.tracking.session import Session, open_session
 lazy from glassgap.report.build import write_report
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -156,7 +153,7 @@ class _Job:
         }
         return parent_run(self.session, table.name, table.digest, seed, params, table.origin)
 
-    def _extra(self, future: Future[dict[T, float]] | None, what: str) -> dict[T, float]:
+    def _extra[T](self, future: Future[dict[T, float]] | None, what: str) -> dict[T, float]:
         """Wait for a result that the verdict can do without."""
         try:
             return future.result() if future else {}

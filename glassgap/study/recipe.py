@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
@@ -184,9 +184,6 @@ def load_recipe(recipe: str) -> tuple[Recipe, dict[str, SearchSpace]]:
         if entry.variant and entry.variant not in spaces[entry.model].variants:
             raise InputError(f"{path}: {files[entry.model]} has no variant {entry.variant!r}.")
     return loaded, spaces
-
-
-T = TypeVar("T", bound=BaseModel)
 
 
 def _read[T: BaseModel](kind: type[T], path: Path) -> T:
